@@ -76,6 +76,10 @@ export const TestResultEvent = z.object({
   result: z.enum(['passed', 'failed', 'aborted']),
   tests: TestReport.optional(),
   log: z.string().optional().describe('The end of the console log, when the sender included it'),
+  parts: z.int().positive().optional().describe('How many uploads make up this build, if the sender said'),
+  merge_commit: CommitId.optional().describe(
+    "What was really tested, when the build merged the event's commit into its target locally",
+  ),
 });
 export type TestResultEvent = z.infer<typeof TestResultEvent>;
 

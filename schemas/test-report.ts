@@ -13,6 +13,14 @@ export const TestCase = z.object({
 });
 export type TestCase = z.infer<typeof TestCase>;
 
+export const ClassOutcomes = z.object({
+  class_name: z.string(),
+  passed: z.array(z.string()).describe('Includes the tests that passed only on a rerun'),
+  failed: z.array(z.string()),
+  skipped: z.array(z.string()),
+});
+export type ClassOutcomes = z.infer<typeof ClassOutcomes>;
+
 export const TestReport = z.object({
   total: z.int(),
   failed: z.int(),
@@ -21,5 +29,11 @@ export const TestReport = z.object({
     .array(TestCase)
     .describe('Long reports are cut. A suite that could not start is listed as "<init>", and not counted'),
   flaky: z.array(TestCase).describe('Tests that failed and then passed on a rerun'),
+  outcomes: z
+    .array(ClassOutcomes)
+    .optional()
+    .describe(
+      'The name of every test, never cut; left out when the source gave only counts. A class or a name may recur',
+    ),
 });
 export type TestReport = z.infer<typeof TestReport>;

@@ -27,6 +27,8 @@ export interface BuildFacts {
   refs: References & { build: BuildRef };
   tests?: TestReport;
   log?: string;
+  parts?: number;
+  merge_commit?: string;
   timestamp?: string;
 }
 

@@ -17,6 +17,8 @@ const Query = z.object({
   job: JobField,
   build: NumberField,
   commit: CommitField.optional(),
+  head: CommitField.optional(),
+  parts: NumberField.refine((parts) => parts > 0, 'must be at least 1').optional(),
   branch: Field.optional(),
   pr: NumberField.optional(),
   result: BuildResult.optional(),
@@ -48,10 +50,11 @@ export async function translateUpload(webhook: Webhook): Promise<Translation> {
   const job = withEscapedBranch(query.job, branch);
   const refs = {
     build: buildOf(jobNamed(job), query.build),
-    commit: query.commit,
+    commit: query.head ?? query.commit,
     branch,
     pull_request: query.pr ? { number: query.pr } : pullRequestOf(job, {}),
   };
+  const merge_commit = query.commit === refs.commit ? undefined : query.commit;
   // A build can be red with a green report, as when a test file did not load. It is never green with a red one.
   const hasFailures = tests.failed > 0 || tests.failures.length > 0;
   const result = hasFailures ? 'failed' : (query.result ?? 'passed');
@@ -64,6 +67,6 @@ export async function translateUpload(webhook: Webhook): Promise<Translation> {
   );
   return {
     identity: [job, query.build, query.commit, query.pr, result, part].map(String),
-    event: testResultOf({ result, refs, tests }, part),
+    event: testResultOf({ result, refs, tests, parts: query.parts, merge_commit }, part),
   };
 }

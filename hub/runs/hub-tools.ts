@@ -20,6 +20,7 @@ function withoutBulk(event: Event): Event {
         ...rest,
         tests: tests && {
           ...tests,
+          outcomes: undefined,
           failures: tests.failures.map(nameOnly),
           flaky: tests.flaky.map(nameOnly),
         },

@@ -131,6 +131,9 @@ describe('JUnit XML', () => {
   test('keeps exact counts and both ends of a trace, within a bounded size', () => {
     const report = read(suite(failing(`first${'é😀'.repeat(3000)}last`).repeat(1000)));
     expect(report).toMatchObject({ total: 1000, failed: 1000, failures: { length: 200 } });
+    expect(report.outcomes).toEqual([
+      { class_name: 'C', passed: [], failed: Array(1000).fill('t'), skipped: [] },
+    ]);
     expect(report.failures[0].details).toMatch(/^first[é😀…\n]{1,6000}last$/u);
   });
 

@@ -1,7 +1,7 @@
 import { BadInput } from '../../../schemas/errors.ts';
 import type { TestCase, TestReport } from '../../../schemas/test-report.ts';
 import { oneLine } from '../../../schemas/text.ts';
-import { mergeReports, type Outcome, Tally } from './tally.ts';
+import { mergeReports, type Outcome, Tally, type TestName } from './tally.ts';
 
 // Read without Zod, so that `signalbox explain` need not load it.
 type Fields = Record<string, unknown>;
@@ -26,13 +26,17 @@ function outcomeOf({ status, skipped, flakyFailures, errorDetails, errorStackTra
   return outcome === 'passed' && list(flakyFailures).length > 0 ? 'flaky' : outcome;
 }
 
+const nameOf = (test: Fields, suite: Fields): TestName => ({
+  class_name: text(test.className) ?? text(suite.name) ?? '',
+  name: text(test.name) ?? '',
+});
+
 function describe(test: Fields, suite: Fields): TestCase {
   const flakes = list(test.flakyFailures);
   const reruns = list(test.rerunFailures).length;
   const printed = ({ stdout, stderr }: Fields) => [stdout, stderr].map(text).filter(Boolean).join('\n');
   return {
-    class_name: text(test.className) ?? text(suite.name) ?? '',
-    name: text(test.name) ?? '',
+    ...nameOf(test, suite),
     message: text(test.errorDetails) ?? text(flakes[0]?.message),
     details: text(test.errorStackTrace) ?? text(flakes[0]?.stackTrace),
     output: printed(test) || printed(suite),
@@ -51,7 +55,8 @@ function declared({ failCount, skipCount, passCount, totalCount }: Fields): Test
 function read(report: Fields): TestReport {
   const tally = new Tally();
   for (const suite of list(report.suites))
-    for (const test of list(suite.cases)) tally.count(outcomeOf(test), () => describe(test, suite));
+    for (const test of list(suite.cases))
+      tally.count(nameOf(test, suite), outcomeOf(test), () => describe(test, suite));
   const children = list(list(report.childReports).map(({ result }) => result)).map(read);
   const found = mergeReports([tally.report, ...children]);
   const claimed = declared(report);

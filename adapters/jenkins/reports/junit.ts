@@ -1,6 +1,6 @@
 import { BadInput } from '../../../schemas/errors.ts';
 import type { TestCase, TestReport } from '../../../schemas/test-report.ts';
-import { keptOutput, type Outcome, Tally } from './tally.ts';
+import { keptOutput, type Outcome, Tally, type TestName } from './tally.ts';
 import { decodeEntities, decodeText, type Element, scanXml, type XmlReader } from './xml.ts';
 
 const MOST_OF_A_PART = 1000;
@@ -41,6 +41,11 @@ function outcomeOf({ failures, skips, retries }: Scope): Outcome {
   return retries ? 'flaky' : 'passed';
 }
 
+const nameOf = (element: Element, suite: Scope | undefined): TestName => ({
+  class_name: attribute(element, 'classname') ?? attribute(suite?.element, 'name') ?? '',
+  name: attribute(element, 'name') ?? '',
+});
+
 function describe(
   { element, failures, retries, traces, outputs }: Scope,
   suite: Scope | undefined,
@@ -48,8 +53,7 @@ function describe(
   const problem = failures?.[0] ?? retries?.[0];
   const line = attribute(element, 'line') ?? '';
   return {
-    class_name: attribute(element, 'classname') ?? attribute(suite?.element, 'name') ?? '',
-    name: attribute(element, 'name') ?? '',
+    ...nameOf(element, suite),
     file: attribute(element, 'file') ?? attribute(suite?.element, 'file'),
     line: /^\d{1,9}$/.test(line) ? Number(line) : undefined,
     message: attribute(problem, 'message') ?? attribute(problem, 'type'),
@@ -87,7 +91,9 @@ class JunitReader implements XmlReader {
 
   #closeCase(test: Scope): void {
     const suite = this.#scopes.at(-1);
-    const listed = this.tally.count(outcomeOf(test), () => describe(test, suite));
+    const listed = this.tally.count(nameOf(test.element, suite), outcomeOf(test), () =>
+      describe(test, suite),
+    );
     if (!suite || !listed || listed.output) return;
     suite.silent ??= [];
     suite.silent.push(listed);

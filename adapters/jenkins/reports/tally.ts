@@ -1,4 +1,4 @@
-import type { TestCase, TestReport } from '../../../schemas/test-report.ts';
+import type { ClassOutcomes, TestCase, TestReport } from '../../../schemas/test-report.ts';
 import { clip } from '../../../schemas/text.ts';
 import { endOf, plainOutput } from '../console.ts';
 
@@ -6,6 +6,8 @@ const MOST_LISTED = 200;
 const LONGEST = { name: 500, message: 1000, details: 6000, output: 2000 };
 
 export type Outcome = 'passed' | 'failed' | 'skipped' | 'flaky';
+
+export type TestName = Pick<TestCase, 'class_name' | 'name'>;
 
 const tidy = (text = '') => plainOutput(text).trim() || undefined;
 
@@ -18,12 +20,14 @@ export function keptOutput(output: string | undefined): string | undefined {
   return text && endOf(text, LONGEST.output);
 }
 
+const keptName = (name: string) => clip(tidy(name) ?? '', LONGEST.name);
+
 function bounded(test: TestCase): TestCase {
   const [file, message, details] = [test.file, test.message, test.details].map(tidy);
   return {
     ...test,
-    class_name: clip(tidy(test.class_name) ?? '', LONGEST.name),
-    name: clip(tidy(test.name) ?? '', LONGEST.name),
+    class_name: keptName(test.class_name),
+    name: keptName(test.name),
     file: file && clip(file, LONGEST.name),
     message: message && clip(message, LONGEST.message),
     details: details && bothEnds(details, LONGEST.details),
@@ -33,14 +37,32 @@ function bounded(test: TestCase): TestCase {
 
 /** Counts every test exactly, and keeps a bounded amount about those that need attention. */
 export class Tally {
-  readonly report: TestReport = { total: 0, failed: 0, skipped: 0, failures: [], flaky: [] };
+  readonly report: Required<TestReport> = {
+    total: 0,
+    failed: 0,
+    skipped: 0,
+    failures: [],
+    flaky: [],
+    outcomes: [],
+  };
+  readonly #classes = new Map<string, ClassOutcomes>();
 
   /** `describe` is called only for a test that gets listed, and that entry is returned. */
-  count(outcome: Outcome, describe: () => TestCase): TestCase | undefined {
+  count(test: TestName, outcome: Outcome, describe: () => TestCase): TestCase | undefined {
+    this.#classOf(test)[outcome === 'flaky' ? 'passed' : outcome].push(keptName(test.name));
     this.report.total++;
     if (outcome === 'failed' || outcome === 'skipped') this.report[outcome]++;
     if (outcome === 'failed') return this.list('failures', describe);
     return outcome === 'flaky' ? this.list('flaky', describe) : undefined;
+  }
+
+  #classOf({ class_name }: TestName): ClassOutcomes {
+    const known = this.#classes.get(class_name);
+    if (known) return known;
+    const added = { class_name: keptName(class_name), passed: [], failed: [], skipped: [] };
+    this.#classes.set(class_name, added);
+    this.report.outcomes.push(added);
+    return added;
   }
 
   list(kind: 'failures' | 'flaky', describe: () => TestCase): TestCase | undefined {
@@ -60,5 +82,8 @@ export function mergeReports(reports: TestReport[]): TestReport {
     skipped: sum('skipped'),
     failures: join('failures'),
     flaky: join('flaky'),
+    outcomes: reports.every((each) => each.outcomes)
+      ? reports.flatMap((each) => each.outcomes ?? [])
+      : undefined,
   };
 }
