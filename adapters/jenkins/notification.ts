@@ -58,7 +58,7 @@ function testsIn({ failed_tests, ...counts }: z.output<typeof Summary>): TestRep
       return { class_name: test.slice(0, Math.max(0, dot)), name: test.slice(dot + 1) };
     });
   }
-  return { ...tally.report, ...counts };
+  return { ...tally.report, ...counts, outcomes: undefined };
 }
 
 function refuseOtherFormats({ headers, body }: Webhook): void {
