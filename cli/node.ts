@@ -1,4 +1,3 @@
-import { mkdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
@@ -15,6 +14,7 @@ import { actionRecord, recordChange } from '../hub/traces/actions.ts';
 import type { Config } from '../schemas/config/index.ts';
 import { UsageError } from '../schemas/errors.ts';
 import { builtInAgents } from './built-in-agents.ts';
+import { lockDataDir } from './data-lock.ts';
 import { writeLocalLogin } from './local-login.ts';
 import { loadSite } from './site.ts';
 import { employ, planOf } from './staff.ts';
@@ -89,8 +89,7 @@ export async function startNode(configFile: string): Promise<Node> {
   };
 
   try {
-    await mkdir(config.dataDir, { recursive: true, mode: 0o700 });
-    // First, because its lock keeps a second hub from touching this folder.
+    endings.push(lockDataDir(config.dataDir));
     const index = new Index(join(config.dataDir, 'index.db'));
     endings.push(() => index.close());
 

@@ -1,4 +1,3 @@
-import { mkdir } from 'node:fs/promises';
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { connectToNats } from '../bus/connect.ts';
@@ -10,6 +9,7 @@ import { openWrapper } from '../hub/keys/open-wrapper.ts';
 import { createLog } from '../hub/log.ts';
 import { openCore } from '../hub/open.ts';
 import { actionRecord, recordChange } from '../hub/traces/actions.ts';
+import { lockDataDir } from './data-lock.ts';
 import { provideBus } from './node.ts';
 import { loadSite } from './site.ts';
 
@@ -33,7 +33,7 @@ export async function restore(
   const log = createLog(config.logLevel);
   const endings: (() => unknown)[] = [];
   try {
-    await mkdir(config.dataDir, { recursive: true, mode: 0o700 });
+    endings.push(lockDataDir(config.dataDir));
     const index = new Index(join(config.dataDir, 'index.db'));
     endings.push(() => index.close());
     const bus = await provideBus(config, [], log);

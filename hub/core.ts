@@ -14,6 +14,7 @@ import type { Pauses } from './routing/pauses.ts';
 import type { Toolbox } from './runs/toolbox.ts';
 import type { Site } from './site.ts';
 import type { State } from './state/state.ts';
+import type { Chores } from './work/chores.ts';
 import type { Term } from './work/leadership.ts';
 
 /** What the parts of a hub share. */
@@ -21,6 +22,7 @@ export interface Core {
   /** Read it afresh for each piece of work: a reload replaces it. */
   site: Site;
   readonly log: Logger;
+  readonly chores: Chores;
   readonly access: Access;
   readonly nats: NatsConnection;
   readonly store: Store;

@@ -76,7 +76,7 @@ export class Hub {
     ];
     this.#features = [...features, doctor(core, features)];
     const lease = core.site.config.nats ? new SharedLease(core.store) : soleLease;
-    this.#leadership = new Leadership(lease, (term) => this.#lead(term), core.log);
+    this.#leadership = new Leadership(lease, (term) => this.#lead(term), core);
   }
 
   /** `announce` is told how local commands reach the hub, before it calls itself ready. */

@@ -13,6 +13,7 @@ import { Pauses } from './routing/pauses.ts';
 import { Toolbox } from './runs/toolbox.ts';
 import { prepareSite, type SiteParts } from './site.ts';
 import { State } from './state/state.ts';
+import { Chores } from './work/chores.ts';
 
 export interface Foundations {
   site: SiteParts;
@@ -24,7 +25,7 @@ export interface Foundations {
 }
 
 export async function openCore({ site, nats, index, log, agents: agentNames }: Foundations): Promise<Core> {
-  const store = await openStore(nats, site.config.nats?.replicas);
+  const store = await openStore(nats, site.config.nats);
   const keyring = await Keyring.open(store.keys, site.config.keys, store);
   const state = new State({ bucket: store.state, key: keyring.derive('state') });
   const journal = await Journal.open(store, keyring, index, log);
@@ -44,6 +45,7 @@ export async function openCore({ site, nats, index, log, agents: agentNames }: F
   const core: Core = {
     site: prepareSite(site),
     log,
+    chores: new Chores(log),
     access: new Access(state, site.config.access, () => core.site.config.publicUrl),
     nats,
     store,

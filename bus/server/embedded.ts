@@ -37,7 +37,7 @@ export async function startEmbeddedServer({
   const configFile = join(dir, 'nats.conf');
   const pidFile = join(dir, 'nats.pid');
   await mkdir(dir, { recursive: true, mode: 0o700 });
-  await endLeftoverServer(pidFile, 'nats.conf');
+  await endLeftoverServer(dir);
 
   const door = visitors.length > 0 ? await readDoor(dir) : undefined;
   const passwords = Object.fromEntries(

@@ -1,5 +1,7 @@
 import { execFile } from 'node:child_process';
-import { readFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { readFile, realpath } from 'node:fs/promises';
+import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 
@@ -14,15 +16,19 @@ function commandLine(pid: number): Promise<string> {
   return reading.catch(() => '');
 }
 
-/** Ends the server that a killed hub left behind. Its id may have been reused, so its command line must match too. */
-export async function endLeftoverServer(pidFile: string, mark: string): Promise<void> {
-  const pid = Number(await readFile(pidFile, 'utf8').catch(() => ''));
-  const isRunning = async () => pid > 0 && (await commandLine(pid)).includes(mark);
-  if (!(await isRunning())) return;
+/**
+ * Ends the server that a killed hub left behind in its folder. The id may have been reused, or copied here with
+ * the folder of a hub that still runs. So the server's own config must be this folder's, or have moved away.
+ */
+export async function endLeftoverServer(dir: string): Promise<void> {
+  const pid = Number(await readFile(join(dir, 'nats.pid'), 'utf8').catch(() => ''));
+  const itsFolder = async () => /--config[\0 ](.+)nats\.conf[\0 ]--port/.exec(await commandLine(pid))?.[1];
+  const folder = pid > 0 ? await itsFolder() : undefined;
+  if (!folder || (existsSync(folder) && (await realpath(folder)) !== (await realpath(dir)))) return;
 
   process.kill(pid, 'SIGINT');
   const deadline = Date.now() + PATIENCE_MS;
-  while (await isRunning()) {
+  while (await itsFolder()) {
     if (Date.now() > deadline) process.kill(pid, 'SIGKILL');
     await sleep(20);
   }

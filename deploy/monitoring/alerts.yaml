@@ -26,6 +26,14 @@ groups:
           summary: No hub runs agents, replies or seals
           description: Accepted events wait. See whether NATS has a quorum.
 
+      - alert: SignalboxUpkeepFails
+        expr: signalbox_chores_failing > 0
+        for: 30m
+        labels: { severity: warning }
+        annotations:
+          summary: "A recurring job keeps failing on {{ $labels.instance }}"
+          description: Run "signalbox doctor" there.
+
       - alert: SignalboxWebhooksRefused
         expr: sum by (connection, status) (increase(signalbox_webhooks_total{connection!="", status!~"2.."}[10m])) > 5
         for: 5m

@@ -1,6 +1,5 @@
 import type { Core, Feature } from '../core.ts';
 import { HOUR } from '../limits/quotas.ts';
-import { repeat } from '../work/periodic.ts';
 import { sessionRoutes } from './session-routes.ts';
 import { tokenOperations } from './token-operations.ts';
 
@@ -13,6 +12,7 @@ export function logins(core: Core): Feature {
       const { oidc } = core.site.config.access;
       if (oidc) (await import('./oidc-routes.ts')).oidcRoutes(core, oidc, app);
     },
-    duty: ({ ending }) => repeat({ name: 'forget old logins', everyMs: HOUR, run: forget }, ending, core.log),
+    duty: ({ ending }) =>
+      core.chores.repeat({ name: 'forget old logins', everyMs: HOUR, run: forget }, ending),
   };
 }

@@ -7,7 +7,6 @@ import { type Principal, sees } from '../access/principal.ts';
 import { operation } from '../api/operation.ts';
 import type { Core, Feature } from '../core.ts';
 import type { TraceTask } from '../index/tasks.ts';
-import { repeat } from '../work/periodic.ts';
 import { nextStep } from '../work/steps.ts';
 
 type Decision = Pick<RecordOf<'approval'>, 'decision' | 'user' | 'note'>;
@@ -18,7 +17,7 @@ const idOf = ({ trace, name, step }: TraceTask) =>
 
 /** A run that waits for a person holds nothing in memory. The decision dispatches it again. */
 export function approvals(core: Core): Feature {
-  const { index, journal, log } = core;
+  const { index, journal } = core;
   const waitingFor = (principal: Principal) =>
     index.tasks.inState('waiting').filter(({ project }) => sees(principal, project));
 
@@ -94,6 +93,7 @@ export function approvals(core: Core): Feature {
       deciding('approve', 'approved', 'Let a waiting call be made'),
       deciding('reject', 'rejected', 'Refuse a waiting call'),
     ],
-    duty: ({ ending }) => repeat({ name: 'expire approvals', everyMs: 1000, run: expire }, ending, log),
+    duty: ({ ending }) =>
+      core.chores.repeat({ name: 'expire approvals', everyMs: 1000, run: expire }, ending),
   };
 }

@@ -1,7 +1,6 @@
 import { betweenBackups } from '../backup/hold.ts';
 import type { Core, Feature } from '../core.ts';
 import { pause } from '../work/pause.ts';
-import { repeat } from '../work/periodic.ts';
 import { auditChecks } from './checks.ts';
 import { skipCutPositions } from './cut.ts';
 import { applyExpiry, dueExpiry } from './expiry.ts';
@@ -23,7 +22,7 @@ export function audit(core: Core): Feature {
   let purged: string | undefined;
 
   const every = (everyMs: number, until: AbortSignal, name: string, run: () => Promise<unknown>) =>
-    repeat({ name, everyMs, run }, until, core.log);
+    core.chores.repeat({ name, everyMs, run }, until);
 
   async function followSeals(): Promise<void> {
     core.journal.sealed = (await seals.end()).seal?.through ?? core.journal.sealed;

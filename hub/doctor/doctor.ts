@@ -61,6 +61,21 @@ function deadLetterCheck({ index }: Core): Check {
   };
 }
 
+const choreChecks = ({ chores, site }: Core): Check[] =>
+  [...chores.failing].map(([name, reason]) => ({
+    subject: 'upkeep',
+    ok: false,
+    detail: `cannot ${name}: ${site.redact(reason)}`,
+  }));
+
+/** The journal loses only its beginning, so one unfinished trace keeps all that came after it. */
+function heldExpiry({ index, site }: Core): Check[] {
+  const [oldest] = index.tasks.inState('pending');
+  if (!oldest || Date.now() - oldest.since < site.config.journal.retention) return [];
+  const detail = `nothing expires while trace ${oldest.trace} waits for the route "${oldest.route}"; let that run, or purge it`;
+  return [{ subject: 'retention', ok: false, detail }];
+}
+
 /** What only a running hub knows of its health. */
 export function doctor(core: Core, features: Feature[]): Feature {
   const checks = operation({
@@ -78,7 +93,16 @@ export function doctor(core: Core, features: Feature[]): Feature {
         ...features.map((feature) => feature.checks?.() ?? []),
       ]);
       const hub = { subject: 'hub', ok: true, detail: `ready, on NATS ${core.nats.info?.version}` };
-      return { checks: [hub, ...agentChecks(core), deadLetterCheck(core), ...others.flat()] };
+      return {
+        checks: [
+          hub,
+          ...agentChecks(core),
+          deadLetterCheck(core),
+          ...choreChecks(core),
+          ...heldExpiry(core),
+          ...others.flat(),
+        ],
+      };
     },
   });
   return { operations: [checks] };

@@ -75,7 +75,9 @@ export function createServer(
   app.get('/readyz', async () => {
     const reason = await whyNotReady();
     if (reason) throw new Unavailable(reason);
-    return { ok: true };
+    // Webhooks are safe with this hub all the same, and some senders never try again.
+    const failing = [...core.chores.failing.keys()];
+    return failing.length > 0 ? { ok: true, failing } : { ok: true };
   });
   return app;
 }

@@ -4,7 +4,6 @@ import type { Translation } from '../../schemas/ports/receive.ts';
 import type { Core, Feature } from '../core.ts';
 import { refOf } from '../index/refs.ts';
 import { actionRecord } from '../traces/actions.ts';
-import { repeat } from '../work/periodic.ts';
 import { admit } from './receive.ts';
 
 /** Covers the difference between our clock and the service's. What turns up twice is a duplicate like any other. */
@@ -61,10 +60,9 @@ export function catchUp(core: Core): Feature {
 
   return {
     duty: ({ ending }) =>
-      repeat(
+      core.chores.repeat(
         { name: 'catch up', everyMs: core.site.config.catchUp.every, run: () => askAll(ending) },
         ending,
-        core.log,
       ),
   };
 }

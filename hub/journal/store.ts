@@ -11,7 +11,9 @@ import {
 import { type KV, Kvm } from '@nats-io/kv';
 import { type ObjectStore, Objm } from '@nats-io/obj';
 import { type NatsConnection, TimeoutError } from '@nats-io/transport-node';
+import type { NatsSettings } from '../../schemas/config/nats.ts';
 import { messageOf, Unavailable, UsageError } from '../../schemas/errors.ts';
+import { streamSizes } from './sizes.ts';
 import { BODIES, BUCKETS, SEALS, STREAMS, streamName, streamSubjects } from './streams.ts';
 
 const REQUEST_MS = 5000;
@@ -28,6 +30,8 @@ export interface Store {
   hasRecords: boolean;
 }
 
+type Layout = Pick<NatsSettings, 'replicas' | 'storageMegabytes'>;
+
 const isUnknownStream = (error: unknown) =>
   error instanceof JetStreamApiError && error.code === JetStreamApiCodes.StreamNotFound;
 
@@ -36,6 +40,7 @@ async function ensureStream(
   { manager, replicas }: Pick<Store, 'manager' | 'replicas'>,
   name: string,
   subjects: string,
+  max_bytes: number,
 ) {
   try {
     return await manager.streams.info(name);
@@ -48,6 +53,7 @@ async function ensureStream(
       storage: StorageType.File,
       discard: DiscardPolicy.New,
       num_replicas: replicas,
+      max_bytes,
       // Never reached, but it halves the blocks, to 4 MB, that NATS loads whole to read one old message.
       max_msgs_per_subject: Number.MAX_SAFE_INTEGER,
     });
@@ -61,8 +67,8 @@ const isSettling = (error: unknown) =>
   (error instanceof JetStreamApiError && error.status === 503);
 
 /** In a cluster it waits until each stream has a leader, since until then NATS drops requests unanswered. */
-export async function openStore(nats: NatsConnection, replicas = nats.info?.cluster ? 3 : 1): Promise<Store> {
-  if (!nats.info?.cluster) return openParts(nats, replicas);
+export async function openStore(nats: NatsConnection, settings: Layout = {}): Promise<Store> {
+  if (!nats.info?.cluster) return openParts(nats, settings);
   const names = [
     ...STREAMS.map(streamName),
     SEALS.name,
@@ -71,7 +77,7 @@ export async function openStore(nats: NatsConnection, replicas = nats.info?.clus
   ];
   for (const deadline = Date.now() + ELECTION_PATIENCE_MS; Date.now() < deadline; await sleep(100)) {
     try {
-      const store = await openParts(nats, replicas);
+      const store = await openParts(nats, settings);
       const streams = await Promise.all(names.map((name) => store.manager.streams.info(name)));
       if (streams.every(({ cluster }) => cluster?.leader)) return store;
     } catch (error) {
@@ -81,7 +87,8 @@ export async function openStore(nats: NatsConnection, replicas = nats.info?.clus
   throw new Unavailable("NATS has no leader for the journal's streams. Are most of its servers up?");
 }
 
-async function openParts(nats: NatsConnection, replicas: number): Promise<Store> {
+async function openParts(nats: NatsConnection, settings: Layout): Promise<Store> {
+  const replicas = settings.replicas ?? (nats.info?.cluster ? 3 : 1);
   const client = jetstream(nats, { timeout: REQUEST_MS });
   const manager = await client.jetstreamManager().catch((error: unknown) => {
     throw new UsageError(`JetStream does not answer (${messageOf(error)}). Enable it on the NATS server.`, {
@@ -89,21 +96,25 @@ async function openParts(nats: NatsConnection, replicas: number): Promise<Store>
     });
   });
 
+  const sizeOf = await streamSizes(manager, { ...settings, replicas });
+  const stream = (name: string, subjects: string) =>
+    ensureStream({ manager, replicas }, name, subjects, sizeOf(name));
   // A direct get may be answered by a replica that is behind, so every read goes to the leader.
   const bucket = async (name: string) => {
-    await new Kvm(client).create(name, { replicas, history: 1, allow_direct: false });
+    await new Kvm(client).create(name, {
+      replicas,
+      history: 1,
+      max_bytes: sizeOf(`KV_${name}`),
+      allow_direct: false,
+    });
     return new Kvm(client).open(name, { allow_direct: false });
   };
   const [bodies, keys, state, streams, seals] = await Promise.all([
-    new Objm(client).create(BODIES.bucket, { replicas }),
+    new Objm(client).create(BODIES.bucket, { replicas, max_bytes: sizeOf(BODIES.name) }),
     bucket(BUCKETS.keys),
     bucket(BUCKETS.state),
-    Promise.all(
-      STREAMS.map((stream) =>
-        ensureStream({ manager, replicas }, streamName(stream), streamSubjects(stream)),
-      ),
-    ),
-    ensureStream({ manager, replicas }, SEALS.name, SEALS.subject),
+    Promise.all(STREAMS.map((each) => stream(streamName(each), streamSubjects(each)))),
+    stream(SEALS.name, SEALS.subject),
   ]);
   return {
     client,

@@ -35,6 +35,7 @@ export function addGauges(core: Core, registry: Registry, isLeading: () => boole
 
   gauge('ready', '1 if this hub would accept a webhook', [], async () => Number(!(await whyNotReady(core))));
   gauge('leader', '1 on the hub that runs agents, replies and seals', [], async () => Number(isLeading()));
+  gauge('chores_failing', 'Recurring jobs whose last try failed', [], async () => core.chores.failing.size);
   gauge('seal_age_seconds', 'Since the latest seal', [], () => sealAgeSeconds(core));
   gauge('room_seconds', 'Until the store is full', [], async () => (await daysOfRoomLeft(core)) * 86_400);
   gauge('keys_ahead', "1 if this hub holds tomorrow's data key", [], async () => Number(keyring.isAhead()));

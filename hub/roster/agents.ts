@@ -88,6 +88,11 @@ export class Agents extends EventEmitter<{ arrival: []; wanted: [name: string] }
     return [...this.#declared.values()];
   }
 
+  /** Whether the config names it, though it may never have joined. */
+  isAdmitted(name: string): boolean {
+    return this.#remotes.has(name);
+  }
+
   isServing(name: string): boolean {
     return (this.#remotes.get(name)?.presence.serving ?? 0) > 0;
   }

@@ -12,6 +12,8 @@ export interface Attempt {
   dispatch: RecordOf<'dispatch'>;
   /** The trace's calls, intents and approvals so far, of any route and attempt. */
   earlier: readonly TraceRecord[];
+  /** Fails if another hub may have taken the run over. */
+  assertHeld(): void;
 }
 
 interface Call {
@@ -97,8 +99,10 @@ export class Broker {
 
     const scope = { event, project: site.project(event.project), signal };
     this.#requireConsent(call, toolbox.whyApprove(tool, args, scope.project));
-    if (toolbox.contractOf(tool)?.writes)
+    if (toolbox.contractOf(tool)?.writes) {
       await this.#write({ kind: 'intent', time: now(), route: dispatch.route, key, tool });
+      this.attempt.assertHeld();
+    }
     if (tool === 'model')
       return spending.within(scope.project, () => toolbox.call(tool, site.redact(args), scope));
     return toolbox.call(tool, args, scope);

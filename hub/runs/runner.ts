@@ -1,3 +1,4 @@
+import { Refused } from '../../schemas/errors.ts';
 import { now, type TraceRecord } from '../../schemas/records.ts';
 import { CONSENT_KINDS } from '../approvals/consent.ts';
 import { awaitingApproval } from '../approvals/notice.ts';
@@ -7,6 +8,7 @@ import type { Entry } from '../journal/journal.ts';
 import type { Gate } from '../limits/gate.ts';
 import { narrowGrant } from '../limits/strangers.ts';
 import { USUAL_PATIENCE } from '../roster/presence.ts';
+import type { Term } from '../work/leadership.ts';
 import type { Worker } from '../work/scheduler.ts';
 import { failed, forADay, forRetries } from '../work/steps.ts';
 import { Broker } from './broker.ts';
@@ -24,20 +26,25 @@ export class Runner implements Worker {
   constructor(
     private readonly core: Core,
     private readonly gate: Gate,
+    private readonly term: Term,
   ) {}
 
   groupOf = ({ route }: TraceTask) => route;
 
   concurrency({ route, target }: TraceTask): number {
     const { site, agents, pauses } = this.core;
+    // Its runs would wait for ever, and keep the journal from expiring, so they are let through to fail.
+    if (!agents.isAdmitted(target)) return 1;
     if (!agents.isServing(target) || pauses.has(route)) return 0;
     return site.routes.settingsOf(route)?.concurrency ?? agents.termsOf(target).grant.limits.concurrency;
   }
 
   async perform(task: TraceTask, signal: AbortSignal): Promise<Entry> {
-    const { site, journal } = this.core;
+    const { site, journal, agents } = this.core;
     let records: TraceRecord[] | undefined;
     try {
+      if (!agents.isAdmitted(task.target))
+        throw new Refused(`the agent "${task.target}" is no longer in the config`);
       records = await journal.read(task.trace, [...RUN_KINDS, 'call', ...CONSENT_KINDS]);
       const run = runRecordOf(records, task.route);
       const superseded = this.gate.superseded(task, run.original);
@@ -68,6 +75,7 @@ export class Runner implements Worker {
     const broker = new Broker(this.core, {
       event,
       earlier,
+      assertHeld: this.term.assertHeld,
       dispatch: {
         kind: 'dispatch',
         time: now(),

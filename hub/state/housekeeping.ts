@@ -1,14 +1,13 @@
 import type { Core, Feature } from '../core.ts';
 import { HOUR, quotaTable } from '../limits/quotas.ts';
 import { threadTable } from '../replies/thread-state.ts';
-import { repeat } from '../work/periodic.ts';
 
 /** Long after the last upload for a build, and after its replies have stopped being retried. */
 const BUILD_THREAD_MS = 7 * 24 * HOUR;
 
 /** NATS keeps every name of the state in memory, so what can no longer matter is let go. */
 export function housekeeping(core: Core): Feature {
-  const { state, store, log } = core;
+  const { state, store } = core;
   async function run() {
     await quotaTable(state).forgetOlderThan(2 * HOUR, store.manager);
     await threadTable(state, 'build').forgetOlderThan(BUILD_THREAD_MS, store.manager);
@@ -19,5 +18,7 @@ export function housekeeping(core: Core): Feature {
       );
     }
   }
-  return { duty: ({ ending }) => repeat({ name: 'forget old state', everyMs: HOUR, run }, ending, log) };
+  return {
+    duty: ({ ending }) => core.chores.repeat({ name: 'forget old state', everyMs: HOUR, run }, ending),
+  };
 }

@@ -5,18 +5,17 @@ import { Quotas } from '../limits/quotas.ts';
 import { Courier } from '../replies/courier.ts';
 import { hubTools } from '../runs/hub-tools.ts';
 import { Runner } from '../runs/runner.ts';
-import { repeat } from './periodic.ts';
 import { Scheduler } from './scheduler.ts';
 
 /** The leader's main duty: events become reports, and reports become replies. */
 export function dispatch(core: Core): Feature {
-  const { agents, pauses, toolbox, log } = core;
+  const { agents, pauses, toolbox } = core;
   toolbox.add(hubTools(core));
   return {
     async duty(term) {
       const quotas = new Quotas(core);
       const workers = [
-        new Runner(core, new Gate(core, quotas)),
+        new Runner(core, new Gate(core, quotas), term),
         new Courier(core, quotas, term),
         new CommandWorker(core),
       ];
@@ -30,7 +29,7 @@ export function dispatch(core: Core): Feature {
       pauses.on('change', wake);
       await Promise.all([
         ...schedulers.map((scheduler) => scheduler.run()),
-        repeat({ name: 'read pauses', everyMs: 1000, run: () => pauses.refresh() }, term.ending, log),
+        core.chores.repeat({ name: 'read pauses', everyMs: 1000, run: () => pauses.refresh() }, term.ending),
       ]);
       agents.off('arrival', wake);
       pauses.off('change', wake);

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { createLog } from '../log.ts';
+import { Chores } from './chores.ts';
 import { Leadership, type Term } from './leadership.ts';
 
 test('a hub leads again after a break, though a duty of its last term never ended', async () => {
@@ -10,7 +11,8 @@ test('a hub leads again after a break, though a duty of its last term never ende
     if (terms.push(term) === 1) await new Promise(() => {});
     await new Promise((resolve) => term.ending.addEventListener('abort', resolve));
   }
-  const leadership = new Leadership(lease, duty, createLog('silent'));
+  const log = createLog('silent');
+  const leadership = new Leadership(lease, duty, { log, chores: new Chores(log) });
   leadership.start();
   await expect.poll(() => terms).toHaveLength(1);
 

@@ -2,8 +2,9 @@ import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { Unavailable } from '../../schemas/errors.ts';
+import type { Chores } from './chores.ts';
 import type { Lease } from './lease.ts';
-import { fired, pause } from './pause.ts';
+import { fired } from './pause.ts';
 
 const CLAIM_MS = 500;
 const GRACE_MS = 10_000;
@@ -31,11 +32,12 @@ export class Leadership {
   constructor(
     private readonly lease: Lease,
     private readonly duty: Duty,
-    private readonly log: Logger,
+    private readonly parts: { chores: Chores; log: Logger },
   ) {}
 
   start(): void {
-    this.#claims = this.#keepClaiming();
+    const claim = { name: 'claim the lease', everyMs: CLAIM_MS, run: () => this.#claim() };
+    this.#claims = this.parts.chores.repeat(claim, this.#stopping.signal);
   }
 
   /** Gives the work in hand a while to finish, and then hands the lease on. */
@@ -51,11 +53,9 @@ export class Leadership {
     await this.lease.release();
   }
 
-  async #keepClaiming(): Promise<void> {
-    do {
-      await this.lease.claim();
-      if (this.lease.isHeld() && !this.#current && !this.#isRetiring) this.#beginTerm();
-    } while (await pause(CLAIM_MS, this.#stopping.signal));
+  async #claim(): Promise<void> {
+    await this.lease.claim();
+    if (this.lease.isHeld() && !this.#current && !this.#isRetiring) this.#beginTerm();
   }
 
   #beginTerm(): void {
@@ -80,13 +80,13 @@ export class Leadership {
       this.duty({ ending: ending.signal, over: over.signal, assertHeld }),
       abandoned,
     ])
-      .catch((err: unknown) => this.log.error({ err }, "The leader's work failed, and starts again"))
+      .catch((err: unknown) => this.parts.log.error({ err }, "The leader's work failed, and starts again"))
       .finally(() => {
         end();
         clearInterval(checks);
         this.#current = undefined;
       });
     this.#current = { ending, over, finished };
-    this.log.debug('This hub leads');
+    this.parts.log.debug('This hub leads');
   }
 }

@@ -34,7 +34,7 @@ test('a holder whose renewal failed takes its lease back at once, and a rival do
   const [holder, rival] = [new SharedLease(first.store), new SharedLease(second.store)];
   await holder.claim();
   const publish = vi.spyOn(first.store.client, 'publish').mockRejectedValueOnce(new Error('timeout'));
-  await holder.claim();
+  await expect(holder.claim()).rejects.toThrow('timeout');
 
   await rival.claim();
   await holder.claim();

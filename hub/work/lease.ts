@@ -1,22 +1,26 @@
 import { randomUUID } from 'node:crypto';
-import { StorageType } from '@nats-io/jetstream';
+import { JetStreamApiError, StorageType } from '@nats-io/jetstream';
 import { type KV, Kvm } from '@nats-io/kv';
 import type { Store } from '../journal/store.ts';
+import { isConflict } from '../state/conflict.ts';
 
 const KEY = 'leader';
+/** JetStream's code for "insufficient memory resources available". */
+const NO_MEMORY = 10028;
+const BUCKET_BYTES = 256 * 1024;
 /** A rival takes the lease once it has seen it unchanged for this long. No two clocks are ever compared. */
 const ABANDONED_MS = 5000;
 /** The holder stops trusting it well before that. */
 const TRUSTED_MS = 4000;
 
 export interface Lease {
-  /** Takes or renews it if possible. Never throws. */
+  /** Takes or renews it unless a rival has it. */
   claim(): Promise<void>;
   isHeld(): boolean;
   release(): Promise<void>;
 }
 
-/** The embedded server belongs to one hub, whose lock on the index is lease enough. */
+/** The embedded server belongs to one hub, whose lock on the data folder is lease enough. */
 export const soleLease: Lease = { async claim() {}, isHeld: () => true, async release() {} };
 
 export class SharedLease implements Lease {
@@ -36,10 +40,11 @@ export class SharedLease implements Lease {
       if (revision === undefined) return;
       this.#ours = await bucket.put(KEY, this.#holder, { previousSeq: revision, timeout: 2000 });
       this.#trustedUntil = startedAt + TRUSTED_MS;
-    } catch {
+    } catch (error) {
       // A rival won, or NATS is away and may come back without the bucket, which lies in memory.
       this.#ours = undefined;
       this.#bucket = undefined;
+      if (!isConflict(error)) throw error;
     }
   }
 
@@ -55,10 +60,17 @@ export class SharedLease implements Lease {
 
   async #open(): Promise<KV> {
     const { client, replicas } = this.store;
-    this.#bucket ??= await new Kvm(client).create('signalbox-lease', {
-      replicas,
-      storage: StorageType.Memory,
-      allow_direct: false,
+    const create = (storage: StorageType) =>
+      new Kvm(client).create('signalbox-lease', {
+        replicas,
+        storage,
+        max_bytes: BUCKET_BYTES,
+        allow_direct: false,
+      });
+    // In memory a renewal costs no sync, but an account need not allow that.
+    this.#bucket ??= await create(StorageType.Memory).catch((error: unknown) => {
+      if (error instanceof JetStreamApiError && error.code === NO_MEMORY) return create(StorageType.File);
+      throw error;
     });
     return this.#bucket;
   }

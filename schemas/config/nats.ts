@@ -19,5 +19,12 @@ export const NatsSettings = z.strictObject({
     })
     .optional(),
   replicas: z.int().min(1).max(5).optional().describe('3 on a cluster and 1 otherwise, unless set'),
+  storageMegabytes: z
+    .int()
+    .min(16)
+    .optional()
+    .describe(
+      'Shared out among new streams as their max_bytes. Where the account requires that, its own limit unless set',
+    ),
 });
 export type NatsSettings = z.infer<typeof NatsSettings>;

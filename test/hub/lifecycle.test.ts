@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, statSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { alert, alertPipeline, ECHO } from '../support/alerts.ts';
@@ -32,15 +32,49 @@ test('init writes a private config with fresh secrets, on which the hub starts, 
   expect((await hub.cli('doctor')).stdout).toContain('was not posted: the alert matches no project');
 });
 
-test('a second hub on the same data is refused, and leaves the first alone', async () => {
+test('a second hub on the same data is refused, even with the index deleted, and leaves the first alone', async () => {
   const { hub } = await alertPipeline();
   await hub.start();
 
+  rmSync(join(hub.dir, 'data/index.db'));
   expect(await hub.cli('serve')).toMatchObject({
     status: 2,
     stderr: expect.stringContaining('Another hub is using'),
   });
   expect(await hub.send('alerts', alert())).toMatchObject({ outcome: 'replied' });
+});
+
+test("a hub on a copy of live data leaves the original's NATS alone", async () => {
+  const { hub } = await alertPipeline();
+  await hub.start();
+  const copy = new TestHub(hub.config, { 'mine.mjs': ECHO });
+  for (const folder of ['data', 'keys'])
+    cpSync(join(hub.dir, folder), join(copy.dir, folder), { recursive: true });
+  const serverOfOriginal = () => readFileSync(join(hub.dir, 'data/nats/nats.pid'), 'utf8');
+  const before = serverOfOriginal();
+
+  await copy.start();
+
+  expect(await hub.send('alerts', alert())).toMatchObject({ outcome: 'replied' });
+  expect(serverOfOriginal()).toBe(before);
+});
+
+test('work that holds up expiry is named, and becomes a dead letter once its agent is removed', async () => {
+  const { hub } = await alertPipeline({ config: { journal: { retention: '1s' } } });
+  await hub.start();
+  await hub.api('POST', '/routes/main/pause', {});
+  const { trace_id } = await hub.post('alerts', alert());
+  await expect
+    .poll(async () => JSON.stringify(await hub.api('GET', '/checks')))
+    .toContain(`nothing expires while trace ${trace_id} waits`);
+  await hub.stop();
+
+  hub.configure({ ...hub.config, agents: {}, routes: [], journal: {} });
+  await hub.start();
+
+  expect(recordsOf(await hub.settled(trace_id), 'dead_letter')).toMatchObject([
+    { reason: 'the agent "mine" is no longer in the config' },
+  ]);
 });
 
 test('the embedded server is started again when it dies', async () => {

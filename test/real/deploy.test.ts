@@ -105,6 +105,9 @@ test("a hub runs from Compose's config, on NATS and Vault started from Compose's
     return jetstreamManager(connection, { checkAPI: false });
   }
   const asHub = await managerFor('hub', PASSWORDS.NATS_HUB_PASSWORD);
+  expect(
+    await asHub.streams.purge('KV_signalbox-state', { filter: '$KV.signalbox-state.quotas.>' }),
+  ).toMatchObject({ success: true });
   await expect(asHub.streams.delete('SIGNALBOX_EVENTS')).rejects.toThrow(/Permissions Violation/);
   await expect(asHub.streams.purge('KV_signalbox-keys')).rejects.toThrow(/Permissions Violation/);
   const asAgent = await managerFor('agents', PASSWORDS.NATS_AGENTS_PASSWORD);

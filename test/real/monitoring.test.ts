@@ -21,6 +21,7 @@ const CASES = {
   SignalboxNotReady: ['signalbox_ready', '1x40', '1 stale'],
   SignalboxHubDown: ['up{job="signalbox"}', '1x40', '0x40'],
   SignalboxNoLeader: ['signalbox_leader', '1x40', '0x40'],
+  SignalboxUpkeepFails: ['signalbox_chores_failing', '0x40', '1x40'],
   SignalboxWebhooksRefused: ['signalbox_webhooks_total{connection="ci",status="401"}', '3x40', '0+2x40'],
   SignalboxWorkIsLate: ['signalbox_lag_seconds{queue="runs"}', '5x40', '0+60x40'],
   SignalboxDeadLetters: ['signalbox_tasks{queue="runs",state="dead"}', '2x40', '2x20 3x20'],

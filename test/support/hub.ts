@@ -40,7 +40,7 @@ export class TestHub {
     this.configure(config);
     cleanUp(async () => {
       await this.kill();
-      await endLeftoverServer(join(this.dir, 'data/nats/nats.pid'), 'nats.conf');
+      await endLeftoverServer(join(this.dir, 'data/nats'));
     });
   }
 
