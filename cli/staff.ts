@@ -125,8 +125,9 @@ export function employ({ processes, onCall, bridged }: Plan, core: Core, bus: Em
     const { loadAgent } = await import('../agents/kit/load.ts');
     for (const [name, module] of onCall) agents.expect((await loadAgent(module, name)).declaration);
     agents.on('wanted', call);
-    index.on('task', onTask);
-    for (const task of index.tasks.inState('pending')) onTask(task);
+    const readAll = () => index.tasks.inState('pending').forEach(onTask);
+    index.on('task', onTask).on('recovery', readAll);
+    if (!index.whyUnusable) readAll();
   }
 
   const all = Promise.all([introduce(), ...workers.map(({ started }) => started)]);

@@ -2,6 +2,8 @@ import { destination, type Level, type Logger, pino } from 'pino';
 import { codeOf } from '../schemas/errors.ts';
 
 const FRAMES = 4;
+/** Past this, lines are dropped. */
+const UNWRITTEN_BYTES = 8 * 2 ** 20;
 
 /** An error's message may quote a payload, so only its kind and the place where it arose are logged. */
 function describeError(error: unknown) {
@@ -17,6 +19,9 @@ function describeError(error: unknown) {
 export function createLog(level: Level | 'silent'): Logger {
   // No more are logged, and the NATS client makes an error for every request, whether or not it fails.
   Error.stackTraceLimit = FRAMES;
+  const output = destination({ dest: 2, sync: false, maxLength: UNWRITTEN_BYTES });
+  // A log on a full disk must not end the hub. Its lines wait, and the next one tries again.
+  output.on('error', () => {});
   return pino(
     {
       level,
@@ -25,6 +30,6 @@ export function createLog(level: Level | 'silent'): Logger {
       formatters: { level: (label) => ({ level: label }) },
       serializers: { err: describeError },
     },
-    destination({ dest: 2, sync: false }),
+    output,
   );
 }

@@ -15,8 +15,9 @@ function failureOf(work: Promise<unknown>, trouble: string): Promise<string | un
 }
 
 /** Ready means that a webhook would be accepted now. */
-export async function whyNotReady({ store, keyring, journal }: Core): Promise<string | undefined> {
+export async function whyNotReady({ store, keyring, journal, index }: Core): Promise<string | undefined> {
   return (
+    index.whyUnusable ??
     (await failureOf(store.manager.streams.info(streamName('events')), 'NATS does not answer')) ??
     (await failureOf(keyring.currentKeyId(), 'there is no key to write with')) ??
     journal.whyFull

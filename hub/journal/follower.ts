@@ -13,7 +13,8 @@ const BUFFER_BYTES = 4 * 1024 * 1024;
 export class Follower {
   #position: number;
   #messages: ConsumerMessages | undefined;
-  #waiting: { sequence: number; resolve(): void }[] = [];
+  #waiting: { sequence: number; resolve(): void; reject(reason: Error): void }[] = [];
+  #failure: Error | undefined;
   readonly #closed = new AbortController();
 
   constructor(
@@ -32,8 +33,9 @@ export class Follower {
   }
 
   reached(sequence: number): Promise<void> {
+    if (this.#failure) return Promise.reject(this.#failure);
     if (sequence <= this.#position) return Promise.resolve();
-    return new Promise((resolve) => this.#waiting.push({ sequence, resolve }));
+    return new Promise((resolve, reject) => this.#waiting.push({ sequence, resolve, reject }));
   }
 
   /** Resolves once everything that was written before the call has been handed on. */
@@ -41,9 +43,12 @@ export class Follower {
     await this.reached(await this.#lastSequence());
   }
 
-  close(): void {
+  /** With a failure, those who wait for a message get that instead. */
+  close(failure?: Error): void {
     this.#closed.abort();
     this.#messages?.stop();
+    this.#failure ??= failure;
+    if (failure) for (const { reject } of this.#waiting.splice(0)) reject(failure);
   }
 
   async #open(): Promise<void> {

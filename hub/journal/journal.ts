@@ -7,7 +7,7 @@ import type { IndexedMessage } from '../index/messages.ts';
 import { encrypt } from '../keys/cipher.ts';
 import type { Keyring } from '../keys/keyring.ts';
 import { readBody, storeBody } from './bodies.ts';
-import { Follower } from './follower.ts';
+import { Following } from './following.ts';
 import { FORMAT, type Label } from './label.ts';
 import {
   authenticLabel,
@@ -19,17 +19,9 @@ import {
 } from './message.ts';
 import { packRecords, unpackRecords } from './payload.ts';
 import { publish } from './publish.ts';
-import { fetchMessage, lastSequence, leaderReached } from './reader.ts';
+import { fetchMessage, leaderReached } from './reader.ts';
 import type { Store } from './store.ts';
-import {
-  type Marks,
-  type Position,
-  perStream,
-  STREAMS,
-  type Stream,
-  streamName,
-  subjectOf,
-} from './streams.ts';
+import { type Marks, type Position, perStream, type Stream, subjectOf } from './streams.ts';
 
 const RECENT_BYTES = 16 * 1024 * 1024;
 const MOST_UNDER_WAY = 500;
@@ -57,7 +49,7 @@ export class Journal {
   sealed: Marks = perStream(() => 0);
   /** While this is set, no new event is taken. Work in hand, and people's actions, still are. */
   whyFull: string | undefined;
-  readonly #followers: Record<Stream, Follower>;
+  readonly #following: Following;
   readonly #proofKey: Buffer;
   /** Work usually follows its cause within moments, which spares reading that back from NATS. By digest. */
   readonly #recent = new LRUCache<string, TraceRecord[]>({ maxSize: RECENT_BYTES });
@@ -71,22 +63,13 @@ export class Journal {
     private readonly log: Logger,
   ) {
     this.#proofKey = keyring.derive('proofs');
-    const follow = (stream: Stream) =>
-      new Follower(store, stream, index.messages.last(stream)?.sequence ?? 0, (sequence, message) =>
-        this.#index({ stream, sequence }, message),
-      );
-    this.#followers = perStream(follow);
+    this.#following = new Following(store, index, log, (position, message) => this.#index(position, message));
   }
 
-  /** Resolves once the index has caught up. */
+  /** Resolves once the index has caught up, unless that cannot be written. */
   static async open(store: Store, keyring: Keyring, index: Index, log: Logger): Promise<Journal> {
-    if (!(await describesStore(index, store))) {
-      log.warn('The index does not match the journal, and is being rebuilt');
-      index.clear();
-    }
     const journal = new Journal(store, keyring, index, log);
-    await Promise.all(STREAMS.map((stream) => journal.#followers[stream].start()));
-    await journal.caughtUp();
+    await journal.#following.start();
     return journal;
   }
 
@@ -123,7 +106,7 @@ export class Journal {
   /** As `append`, but also waits until this hub's index shows the entry. */
   async appendAndIndex(entry: Entry): Promise<Written> {
     const written = await this.append(entry);
-    await this.#followers[written.stream].reached(written.sequence);
+    await this.#following.reached(written);
     return written;
   }
 
@@ -165,12 +148,12 @@ export class Journal {
     return { digest, label: authenticLabel(message, digest, this.#proofKey) };
   }
 
-  async caughtUp(): Promise<void> {
-    await Promise.all(STREAMS.map((stream) => this.#followers[stream].caughtUp()));
+  caughtUp(): Promise<void> {
+    return this.#following.caughtUp();
   }
 
   close(): void {
-    for (const stream of STREAMS) this.#followers[stream].close();
+    this.#following.close();
   }
 
   #index(position: Position, message: StoredMessage): void {
@@ -180,23 +163,10 @@ export class Journal {
     if (!label)
       this.log.error(position, 'The journal holds a message that no hub wrote, or that was altered');
     this.index.add(position, digest, label);
-    if (label?.erases)
-      for (const { digest } of this.index.messages.ofTrace(label.trace)) this.#recent.delete(digest);
+    if (label?.erases) this.#recent.clear();
   }
 
   async #load(indexed: IndexedMessage, kinds?: readonly RecordKind[]): Promise<TraceRecord[]> {
     return this.unpack(await this.fetch(indexed), kinds);
   }
-}
-
-/** False when the store was replaced or restored beneath the index. The seals, not the index, prove a rollback. */
-async function describesStore(index: Index, store: Store): Promise<boolean> {
-  for (const stream of STREAMS) {
-    const last = index.messages.last(stream);
-    if (!last) continue;
-    if (last.sequence > (await lastSequence(store, streamName(stream)))) return false;
-    const message = await fetchMessage(store, last);
-    if (message ? digestOf(message) !== last.digest : last.role !== 'doomed') return false;
-  }
-  return true;
 }

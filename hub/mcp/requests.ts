@@ -33,6 +33,9 @@ export class Requests {
     private readonly closing: AbortSignal,
   ) {
     core.index.on('task', (task) => this.#watchers.get(task.trace)?.(task));
+    core.index.on('recovery', () => {
+      for (const [trace, onStep] of this.#watchers) core.index.tasks.ofTrace(trace).forEach(onStep);
+    });
   }
 
   async ask({ tool, agent, event, project, repeats }: Request, caller: Caller): Promise<object> {

@@ -43,11 +43,12 @@ export class Scheduler {
     over.addEventListener('abort', () => {
       for (const { controller } of this.#inHand.values()) controller.abort(over.reason);
     });
-    index.on('task', onTask);
-    for (const task of index.tasks.inState('pending')) onTask(task);
+    const readAll = () => this.#readAll();
+    if (!index.whyUnusable) readAll();
+    index.on('task', onTask).on('recovery', readAll);
 
     await fired(ending);
-    index.off('task', onTask);
+    index.off('task', onTask).off('recovery', readAll);
     await Promise.all([...this.#inHand.values()].map(({ work }) => work));
     for (const timer of this.#timers) clearTimeout(timer);
   }
@@ -55,6 +56,15 @@ export class Scheduler {
   /** Call when `concurrency` may have grown. */
   wake(): void {
     for (const name of this.#groups.keys()) this.#fill(name);
+  }
+
+  /** Takes the index's word for what is pending, and leaves alone what has not changed. */
+  #readAll(): void {
+    const pending = new Map(this.core.index.tasks.inState('pending').map((task) => [keyOf(task), task]));
+    for (const [key, task] of this.#pending)
+      if (!pending.has(key)) this.#update({ ...task, state: 'skipped' });
+    for (const [key, task] of pending) if (this.#pending.get(key)?.step !== task.step) this.#update(task);
+    this.wake();
   }
 
   #update(task: TraceTask): void {
@@ -87,7 +97,7 @@ export class Scheduler {
 
   #fill(name: string): void {
     const group = this.#groups.get(name);
-    while (group && !this.term.ending.aborted) {
+    while (group && !this.term.ending.aborted && !this.core.index.whyUnusable) {
       const task = group.lanes.take((first) => group.busy < this.worker.concurrency(first));
       if (!task) return;
       if (this.#pending.get(keyOf(task)) !== task) continue;
