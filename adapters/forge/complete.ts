@@ -26,7 +26,7 @@ async function openPullRequestOf(repository: Repository, { type, refs }: Event) 
     .sort((a, b) => rank(a) - rank(b))[0];
 }
 
-async function contains(repository: Repository, pull: PullRequest, commit: string | undefined) {
+export async function contains(repository: Repository, pull: PullRequest, commit: string | undefined) {
   if (!commit || pull.headCommit.startsWith(commit)) return true;
   const found = await first(repository.commits(pull.number), (id) => id.startsWith(commit)).catch(ifMissing);
   return found !== undefined;

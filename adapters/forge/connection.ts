@@ -6,7 +6,7 @@ import type { Connection } from '../../schemas/ports/adapter.ts';
 import { httpSettings } from '../http/client.ts';
 import { check } from './check.ts';
 import { pullRequestComments } from './comments.ts';
-import { completeWith } from './complete.ts';
+import { completeWith, contains } from './complete.ts';
 import type { Forge } from './forge.ts';
 import { missed } from './missed.ts';
 import { openPullRequest } from './open-pull-request.ts';
@@ -46,6 +46,13 @@ export function forgeConnection(forge: Forge, connection: string): Connection {
     async isMaintainer(user, address, signal) {
       if (address.kind !== 'pull_request') return false;
       return (await forge.repository(address.repository, signal).mayPush(user).catch(ifMissing)) ?? false;
+    },
+
+    async hasCommit(address, commit, signal) {
+      if (address.kind !== 'pull_request') return false;
+      const repository = forge.repository(address.repository, signal);
+      const pull = await repository.pullRequest(address.number).catch(ifMissing);
+      return !!pull && contains(repository, pull, commit);
     },
 
     async cloneAuthorization(cloneUrl) {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Forbidden, NotFound, Refused, Unauthenticated, Unavailable } from '../../schemas/errors.ts';
-import { HttpClient } from '../http/client.ts';
+import { HttpClient, type HttpRequest } from '../http/client.ts';
 import { type Answer, errorFor, retryAfterMs } from '../http/failure.ts';
 import { authorizationOf } from '../http/login.ts';
 import { browseUrl, FIELDS, Issue, idOf, User } from './issue.ts';
@@ -20,6 +20,14 @@ export const quoted = (value: string) => JSON.stringify(value);
 
 export const issuePath = (key: string) => `rest/api/2/issue/${encodeURIComponent(key)}`;
 
+/** With a bad token Jira goes on as nobody wherever it can: a search finds nothing, and no issue exists. */
+function loginError({ headers }: Answer): Error | undefined {
+  const reason = String(headers['x-seraph-loginreason']).match(
+    /AUTHENTICATED_FAILED|AUTHENTICATION_DENIED/,
+  )?.[0];
+  return reason ? new Unauthenticated(`Jira did not accept the token (${reason})`) : undefined;
+}
+
 function jiraError(answer: Answer): Error | undefined {
   const { message } = errorFor('Jira', answer);
   if (answer.status === 401) return new Unauthenticated(message);
@@ -27,6 +35,15 @@ function jiraError(answer: Answer): Error | undefined {
   if (answer.status !== 429 || retryAfterMs(answer) !== undefined) return undefined;
   const untilReset = Date.parse(String(answer.headers['x-ratelimit-reset'])) - Date.now();
   return new Unavailable(message, { retryAfterMs: untilReset > 0 ? untilReset : undefined });
+}
+
+class JiraHttp extends HttpClient {
+  override async send(request: HttpRequest): Promise<Answer> {
+    const answer = await super.send(request);
+    const error = loginError(answer);
+    if (error) throw error;
+    return answer;
+  }
 }
 
 /** Version 2 of the REST API, which Cloud and Data Center share but for search. */
@@ -38,7 +55,12 @@ export class JiraApi {
 
   constructor({ user, token, siteUrl, ...settings }: JiraSettings & { url: string; token: string }) {
     const headers = () => ({ ...authorizationOf({ user, token }), accept: 'application/json' });
-    this.http = new HttpClient({ ...settings, service: 'Jira', headers, errorFor: jiraError });
+    this.http = new JiraHttp({
+      ...settings,
+      service: 'Jira',
+      headers,
+      errorFor: (answer) => loginError(answer) ?? jiraError(answer),
+    });
     this.siteUrl = siteUrl ?? settings.url;
   }
 

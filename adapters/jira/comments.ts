@@ -10,7 +10,7 @@ type IssueThread = Thread<AddressOf<'issue'>>;
 
 const MARKER_PROPERTY = 'signalbox';
 /** Without it a service desk shows the comment to its customer. Other projects take no notice of it. */
-const INTERNAL = { key: 'sd.public.comment', value: { internal: true } };
+export const INTERNAL = { key: 'sd.public.comment', value: { internal: true } };
 
 const Property = z.object({ key: z.string(), value: lenient(z.object({ marker: z.string() })) });
 const Comment = z.object({ id: Id, author: lenient(User), properties: lenient(z.array(Property)) });

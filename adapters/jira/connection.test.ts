@@ -144,3 +144,12 @@ test('a rate limit without Retry-After is waited out until its reset', async () 
   expect(error).not.toBeInstanceOf(Refused);
   expect(error.retryAfterMs).toBeGreaterThan(3_000_000);
 });
+
+test('a bad token is reported as one, though Jira goes on anonymously', async () => {
+  const { site, connection } = await connectedJira({}, { token: 'expired' });
+  const thread = threadAt({ kind: 'issue', key: site.addIssue().key });
+  const missed = connection.missed(new Date(0), [{ jiraProject: 'SHOP' }], thread.signal);
+
+  await expect(missed.next()).rejects.toThrow('did not accept the token');
+  await expect(connection.comments.issue.find(thread)).rejects.toThrow('did not accept the token');
+});

@@ -27,7 +27,7 @@ export const idOf = (user: User | undefined) => user?.accountId ?? user?.name;
 const Fields = z.object({
   summary: z.string().catch(''),
   description: RichText,
-  project: lenient(z.object({ key: z.string() })),
+  project: lenient(z.object({ key: z.string(), projectTypeKey: Text })),
   issuetype: lenient(
     z.object({ name: Text, subtask: lenient(z.boolean()), hierarchyLevel: lenient(z.number()) }),
   ),
@@ -36,6 +36,7 @@ const Fields = z.object({
   labels: Names,
   components: Names,
   security: z.unknown().optional(),
+  issuerestriction: lenient(z.object({ issuerestrictions: z.record(z.string(), z.unknown()) })),
   creator: lenient(User),
   reporter: lenient(User),
   created: lenient(SenderTime),
@@ -56,6 +57,13 @@ export const browseUrl = (siteUrl: string, key: string) => `${siteUrl.replace(/\
 
 export const numberOf = (key: string): number => Number(key.slice(key.lastIndexOf('-') + 1));
 
+/** Company-managed projects restrict an issue by a security level, and team-managed ones by lists of roles. */
+export const isRestricted = ({ security, issuerestriction }: Issue['fields']): boolean =>
+  Boolean(security) ||
+  Object.values(issuerestriction?.issuerestrictions ?? {})
+    .flat()
+    .some(Boolean);
+
 export const contentOf = ({ key, fields }: Issue): IssueCreatedEvent['issue'] => ({
   key,
   project: fields.project?.key ?? key.replace(/-\d+$/, ''),
@@ -65,5 +73,5 @@ export const contentOf = ({ key, fields }: Issue): IssueCreatedEvent['issue'] =>
   priority: fields.priority,
   labels: fields.labels,
   components: fields.components,
-  restricted: Boolean(fields.security),
+  restricted: isRestricted(fields),
 });

@@ -124,3 +124,23 @@ test("a double is closed, and a person's clone is left alone", async () => {
     labels: ['opened-by-signalbox', 'signalbox-duplicate'],
   });
 });
+
+test('a workflow that wants a resolution gets the one that fits', async () => {
+  const { site, tickets } = await start({ resolveTransition: 'Done' }, { requiredToClose: ['resolution'] });
+
+  await tickets.update(thread, await tickets.create(thread, FIRING), RESOLVED);
+  await tickets.remove(thread, await tickets.create(thread, FIRING));
+
+  expect(site.issues).toMatchObject([
+    { status: 'Done', otherFields: { resolution: { name: 'Done' } } },
+    { status: 'Done', otherFields: { resolution: { name: 'Duplicate' } } },
+  ]);
+});
+
+test('a workflow that refuses to close a ticket fails the reply with its reason, and the ticket is marked', async () => {
+  const { site, tickets } = await start({ resolveTransition: 'Done' }, { requiredToClose: ['assignee'] });
+  const posted = await tickets.create(thread, FIRING);
+
+  await expect(tickets.update(thread, posted, RESOLVED)).rejects.toThrow('assignee is required');
+  expect(site.issues[0].labels).toContain('signalbox-resolved');
+});

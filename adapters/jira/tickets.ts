@@ -74,7 +74,8 @@ export class Tickets implements Comments<AddressOf<'topic'>> {
       json: { fields },
       signal,
     });
-    if (isOver(reply.event)) await this.#resolve(key, signal);
+    // The key must be remembered even if the workflow refuses, or a retry would open a second ticket.
+    if (isOver(reply.event)) await this.#resolve(key, signal).catch(unless(Refused));
     return this.#posted(key);
   }
 
@@ -101,9 +102,12 @@ export class Tickets implements Comments<AddressOf<'topic'>> {
       [{ add: DOUBLE }],
       signal,
     );
-    await transition(this.api, key, { state: 'closed', name: this.settings.resolveTransition }, signal).catch(
-      unless(Refused),
-    );
+    const goal = {
+      state: 'closed',
+      name: this.settings.resolveTransition,
+      resolution: /duplicate/i,
+    } as const;
+    await transition(this.api, key, goal, signal).catch(unless(Refused));
     await this.#edit(key, {}, [{ remove: markerLabel(marker) }], signal).catch(unless(Refused));
   }
 
@@ -116,10 +120,9 @@ export class Tickets implements Comments<AddressOf<'topic'>> {
     });
   }
 
-  /** The ticket is marked either way, so a workflow that refuses the step fails no delivery. */
   async #resolve(key: string, signal: AbortSignal): Promise<void> {
     const name = this.settings.resolveTransition;
-    if (name) await transition(this.api, key, { state: 'closed', name }, signal).catch(unless(Refused));
+    if (name) await transition(this.api, key, { state: 'closed', name }, signal);
   }
 
   /** Nobody would see news in a closed ticket, so one that stays closed gives way to a new one. */

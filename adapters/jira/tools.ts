@@ -3,7 +3,7 @@ import { NotFound, Refused } from '../../schemas/errors.ts';
 import type { ToolHandlers } from '../../schemas/ports/tools.ts';
 import type { Ticket } from '../../schemas/tools/tickets.ts';
 import { type JiraApi, quoted } from './api.ts';
-import { contentOf, type Issue } from './issue.ts';
+import { contentOf, type Issue, isRestricted } from './issue.ts';
 
 const MOST_WORDS = 20;
 /** Hits that the run may not see are passed over, up to this many in all. */
@@ -39,7 +39,7 @@ export function ticketTools(api: JiraApi): ToolHandlers {
       // An issue that was moved answers to its old key, so it is the answer that is judged.
       const isOwn = event.type === 'issue_created' && issue?.key === event.issue.key;
       // The hub keeps a report inside its issue only if the event says that the issue is restricted.
-      const isOwnAndGuarded = isOwn && (event.issue.restricted || !issue.fields.security);
+      const isOwnAndGuarded = isOwn && (event.issue.restricted || !isRestricted(issue.fields));
       if (issue && (isOwnAndGuarded || isShownTo(project, issue))) return ticketOf(issue);
       throw new NotFound(`${key} does not exist, is not in this project, or has a security level`);
     },

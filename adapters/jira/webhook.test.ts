@@ -129,3 +129,40 @@ test("a person's /signalbox comment is one command, however it is announced", ()
     translate({ ...cloud, comment: { ...comment, author: { accountId: '1', accountType: 'app' } } }).ignored,
   ).toContain('person');
 });
+
+const DESK = { project: { key: 'SHOP', projectTypeKey: 'service_desk' } };
+const visibility = (internal: unknown) => ({
+  properties: [{ key: 'sd.public.comment', value: { internal } }],
+});
+
+test.each([
+  ['a portal-only customer', {}, { author: { accountId: 'qm:1', accountType: 'customer' } }, false],
+  ['a customer with an Atlassian account', DESK, { jsdPublic: true }, false],
+  ['a customer on Data Center', DESK, visibility(false), false],
+  ['a service desk that does not say who can read it', DESK, {}, false],
+  ['an internal note on Cloud', DESK, { jsdPublic: false }, true],
+  ['an internal note on Data Center', DESK, visibility(true), true],
+  ['a software project, where Cloud calls every comment public', {}, { jsdPublic: true }, true],
+])('a command from %s', (_, fields, own, isObeyed) => {
+  const author = { accountId: '1', accountType: 'atlassian' };
+  const comment = { id: '3', body: '/signalbox mute', author, ...own };
+
+  const translation = translate({
+    webhookEvent: 'comment_created',
+    issue: { key: 'SHOP-7', fields },
+    comment,
+  });
+
+  expect(translation).toHaveProperty(isObeyed ? 'command' : 'ignored');
+});
+
+test.each([
+  [{ issuerestrictions: { projectrole: [{ id: '10002' }] }, shouldDisplay: true }, true],
+  [{ issuerestrictions: { projectrole: [] }, shouldDisplay: true }, false],
+  [{ issuerestrictions: {}, shouldDisplay: true }, false],
+  [null, false],
+])("a team-managed project's restriction %j", (issuerestriction, restricted) => {
+  const body = { webhookEvent: 'jira:issue_created', issue: { key: 'SHOP-7', fields: { issuerestriction } } };
+
+  expect(translate(body).event.issue).toMatchObject({ restricted });
+});

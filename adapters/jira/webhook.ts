@@ -4,15 +4,26 @@ import { oneLine } from '../../schemas/text.ts';
 import { readCommand } from '../payload/command.ts';
 import { readAs, readJson } from '../payload/json.ts';
 import { isHmacOf } from '../payload/signature.ts';
+import { INTERNAL } from './comments.ts';
 import { browseUrl, contentOf, Id, Issue, idOf, lenient, RichText, User } from './issue.ts';
 import { OUR_TICKET } from './labels.ts';
+
+const Comment = z.object({
+  id: Id,
+  body: RichText,
+  author: lenient(User),
+  jsdPublic: lenient(z.boolean()),
+  properties: lenient(
+    z.array(z.object({ key: z.string(), value: lenient(z.object({ internal: z.boolean() })) })),
+  ),
+});
 
 const Envelope = z.object({
   webhookEvent: lenient(z.string()),
   issue_event_type_name: lenient(z.string()),
   user: lenient(User),
   issue: z.unknown().optional(),
-  comment: lenient(z.object({ id: Id, body: RichText, author: lenient(User) })),
+  comment: lenient(Comment),
 });
 type Envelope = z.infer<typeof Envelope>;
 
@@ -50,13 +61,28 @@ export function issueCreated(issue: Issue, siteUrl: string | undefined, actor?: 
   };
 }
 
-function commented({ comment, issue }: Envelope): Translation {
+/** A customer can have the same kind of account as staff, but cannot write an internal note. */
+function mayBeCustomers(
+  { author, jsdPublic, properties }: z.infer<typeof Comment>,
+  { fields }: Issue,
+): boolean {
+  const isInternal =
+    jsdPublic === false || properties?.some(({ key, value }) => key === INTERNAL.key && value?.internal);
+  return (
+    author?.accountType === 'customer' || (fields.project?.projectTypeKey === 'service_desk' && !isInternal)
+  );
+}
+
+function commented({ comment, issue: sentIssue }: Envelope): Translation {
   const command = comment && readCommand(comment.body);
   if (!command) return { ignored: 'the comment does not begin with /signalbox' };
   const user = idOf(comment.author);
   if (!user || isBot(comment.author)) return { ignored: 'the comment was not written by a person' };
-  const key = Issue.safeParse(issue).data?.key;
-  if (!key) return { ignored: 'the comment names no issue; on Data Center, send "Issue updated" events' };
+  const issue = Issue.safeParse(sentIssue).data;
+  if (!issue) return { ignored: 'the comment names no issue; on Data Center, send "Issue updated" events' };
+  if (mayBeCustomers(comment, issue))
+    return { ignored: 'on a service desk, only an internal note is a command' };
+  const { key } = issue;
   return {
     identity: ['comment', comment.id, key],
     command: { ...command, user, address: { kind: 'issue', key } },

@@ -44,7 +44,7 @@ export function chains(core: Core): Feature {
       const { traces, links } = await walk.from(start);
       return {
         start: start.map(({ trace }) => trace.trace),
-        traces: await Promise.all(traces.map((trace) => summarize(core, trace))),
+        traces: await Promise.all(traces.map((trace) => summarize(core, trace, principal))),
         links,
         notes: [...walk.notes],
       };

@@ -17,6 +17,7 @@ interface Order {
   argument: string;
   thread: Destination;
   project: Project | undefined;
+  signal: AbortSignal;
 }
 
 /** Says what it did, or why it did nothing. */
@@ -32,11 +33,15 @@ const setMuted =
 const COMMANDS: Record<string, Obey> = {
   '/signalbox mute': setMuted(true),
   '/signalbox unmute': setMuted(false),
-  async '/signalbox allow'(core, { argument, project }) {
+  async '/signalbox allow'(core, { argument, project, thread: { connection, address }, signal }) {
+    if (address.kind !== 'pull_request')
+      return { declined: 'only a maintainer allows a commit, in its pull request' };
     // A stranger can make a commit that begins like an innocent one.
     const commit = argument.toLowerCase().match(/^([0-9a-f]{40}|[0-9a-f]{64})\b/)?.[1];
     if (!commit) return { declined: 'name the commit in full, with all of its 40 digits' };
     if (!project) return { declined: 'the repository belongs to no project' };
+    if (!(await core.site.connections.get(connection)?.hasCommit?.(address, commit, signal)))
+      return { declined: 'that commit is not in this pull request' };
     await allowedCommits(core).allow(project.name, commit);
     return { done: 'allowed the commit' };
   },
@@ -87,7 +92,7 @@ export class CommandWorker implements Worker {
         return skipped(task, `the commands are ${Object.keys(commands).join(', ')}`);
 
       const { user, address, target: argument = '' } = record;
-      // Anyone can comment on a public pull request. In a ticket system, being let in is permission enough.
+      // Anyone can comment on a public pull request. A ticket system's adapter passes on only its staff's commands.
       if (
         address.kind === 'pull_request' &&
         !(await site.connections.get(task.target)?.isMaintainer?.(user, address, signal))
@@ -102,6 +107,7 @@ export class CommandWorker implements Worker {
         argument,
         thread,
         project: site.project(task.project),
+        signal,
       });
       if ('declined' in outcome) return skipped(task, outcome.declined);
       return nextStep(task, { state: 'done' }, [{ kind: 'action', time: now(), user, action: outcome.done }]);

@@ -2,23 +2,17 @@ import { describeAddress } from '../../schemas/address.ts';
 import { type PostedReport, type Step, stepIdOf, type TraceSteps } from '../../schemas/api/console.ts';
 import { isAskedFor } from '../../schemas/asked-for.ts';
 import { describeRecord } from '../../schemas/describe.ts';
-import { EDITOR } from '../../schemas/editor.ts';
 import { type Event, statusOf } from '../../schemas/events.ts';
 import { ofKind, type RecordOf, type TraceRecord } from '../../schemas/records.ts';
-import { may, type Principal } from '../access/principal.ts';
+import type { Principal } from '../access/principal.ts';
 import type { Core } from '../core.ts';
 import { openReply } from '../replies/destinations.ts';
 import { findTrace, summarize } from './summary.ts';
+import { describableTo, isWithheldFrom } from './withheld.ts';
 
 /** What an agent was given, where the event's services had more to say than its webhook. */
 export const fullestEventIn = (records: TraceRecord[]): Event | undefined =>
   ofKind(records, 'dispatch').find(({ event }) => event)?.event ?? ofKind(records, 'event')[0]?.event;
-
-/** Its reports were never posted where the project's people could read them. */
-function isPrivateFrom({ name }: Principal, event: Event): boolean {
-  if (event.source.component === EDITOR && event.source.user !== name) return true;
-  return event.type === 'issue_created' && event.issue.restricted;
-}
 
 function particularsOf(record: TraceRecord, isWithheld: boolean): Partial<Step> {
   switch (record.kind) {
@@ -68,10 +62,10 @@ function posted(record: RecordOf<'report'>, records: TraceRecord[], isWithheld: 
 
 /** What a trace did and said, with no webhook body and no call's input or output. */
 export async function stepsOf(core: Core, id: string, principal: Principal): Promise<TraceSteps> {
-  const summary = await summarize(core, await findTrace(core, id, principal));
+  const summary = await summarize(core, await findTrace(core, id, principal), principal);
   const records = await core.journal.read(id);
   const event = fullestEventIn(records);
-  const isWithheld = !!event && isPrivateFrom(principal, event) && !may(principal, 'audit');
+  const isWithheld = !!event && isWithheldFrom(principal, event);
   return {
     ...summary,
     event: event && {
@@ -80,7 +74,9 @@ export async function stepsOf(core: Core, id: string, principal: Principal): Pro
       status: statusOf(event),
       asked_by: isAskedFor(event) ? event.source.user : undefined,
     },
-    steps: records.map((record) => stepOf(record, isWithheld)).sort((a, b) => a.time.localeCompare(b.time)),
+    steps: records
+      .map((record) => stepOf(describableTo(principal, record), isWithheld))
+      .sort((a, b) => a.time.localeCompare(b.time)),
     reports: ofKind(records, 'report').map((record) => posted(record, records, isWithheld)),
   };
 }

@@ -4,6 +4,7 @@ import { type Principal, sees, seesEverything } from '../access/principal.ts';
 import type { Core } from '../core.ts';
 import type { IndexedTrace } from '../index/traces.ts';
 import { titleOf } from './view.ts';
+import { describableTo } from './withheld.ts';
 
 /** A trace outside the principal's projects looks like one that does not exist. */
 export async function findTrace(
@@ -28,9 +29,14 @@ export function projectsFor(
   return (asked ? [asked] : index.traces.projects()).filter((project) => sees(principal, project));
 }
 
-async function readTitle({ journal }: Core, { trace, type }: IndexedTrace): Promise<string> {
+async function readTitle(
+  { journal }: Core,
+  { trace, type }: IndexedTrace,
+  principal: Principal,
+): Promise<string> {
   try {
-    return titleOf(await journal.read(trace, [type === 'action' || type === 'command' ? 'action' : 'event']));
+    const records = await journal.read(trace, [type === 'action' || type === 'command' ? 'action' : 'event']);
+    return titleOf(records.map((record) => describableTo(principal, record)));
   } catch (error) {
     // One trace that is damaged, or whose key is out of reach, must not hide the others in a list.
     if (error instanceof Refused || error instanceof Unavailable) return `(${error.message})`;
@@ -38,7 +44,11 @@ async function readTitle({ journal }: Core, { trace, type }: IndexedTrace): Prom
   }
 }
 
-export async function summarize(core: Core, trace: IndexedTrace): Promise<TraceSummary> {
+export async function summarize(
+  core: Core,
+  trace: IndexedTrace,
+  principal: Principal,
+): Promise<TraceSummary> {
   const { index, journal } = core;
   const outcome = index.traces.outcomeOf(trace.trace) ?? 'no_work';
   return {
@@ -51,6 +61,6 @@ export async function summarize(core: Core, trace: IndexedTrace): Promise<TraceS
     sealed: index.messages
       .ofTrace(trace.trace)
       .every(({ role, stream, sequence }) => role === 'access' || sequence <= journal.sealed[stream]),
-    title: outcome === 'erased' ? '(erased)' : await readTitle(core, trace),
+    title: outcome === 'erased' ? '(erased)' : await readTitle(core, trace, principal),
   };
 }

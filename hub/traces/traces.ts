@@ -33,7 +33,7 @@ export function traces(core: Core): Feature {
           ? undefined
           : sought?.refs.map(([kind, value]) => refOf(core.keyring, kind, value)),
       });
-      return { traces: await Promise.all(found.map((trace) => summarize(core, trace))) };
+      return { traces: await Promise.all(found.map((trace) => summarize(core, trace, principal))) };
     },
   });
 
@@ -43,7 +43,7 @@ export function traces(core: Core): Feature {
     summary: 'Tell what has become of a trace',
     permission: 'view',
     input: z.object({ id: TraceId }),
-    run: async ({ id }, principal) => summarize(core, await findTrace(core, id, principal)),
+    run: async ({ id }, principal) => summarize(core, await findTrace(core, id, principal), principal),
   });
 
   const show = operation({
@@ -55,7 +55,7 @@ export function traces(core: Core): Feature {
     async run({ id }, principal): Promise<TraceView> {
       const trace = await findTrace(core, id, principal);
       const [summary, records] = await Promise.all([
-        summarize(core, trace),
+        summarize(core, trace, principal),
         core.journal.read(id),
         recordAccess(core, trace, actionRecord(principal, 'read')),
       ]);

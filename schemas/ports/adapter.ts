@@ -34,6 +34,8 @@ export interface Connection {
   missed?(since: Date, projects: Project[], signal: AbortSignal): AsyncIterable<Translation>;
   /** Whether the user may push to the repository of this thread. */
   isMaintainer?(user: string, address: Address, signal: AbortSignal): Promise<boolean>;
+  /** Whether the commit is one of this pull request's. */
+  hasCommit?(address: Address, commit: string, signal: AbortSignal): Promise<boolean>;
   /** The Authorization header for cloning this URL, if it is on this connection's own host. */
   cloneAuthorization?(url: string): Promise<string | undefined>;
   check?(projects: Project[]): Promise<Check[]>;

@@ -57,6 +57,48 @@ test('an issue with a security level is answered in itself, and reaches neither 
   expect(JSON.stringify([sink.requests, model.requests])).not.toContain('confidential');
 });
 
+const comment = (issue: any, body: string) =>
+  hub.send('tickets', {
+    webhookEvent: 'comment_created',
+    comment: { id: body, body, author: jira.site.showUser('alex') },
+    issue: jira.site.showIssue(issue),
+  });
+
+test.each([
+  { security: 'Staff' },
+  { otherFields: { issuerestriction: { issuerestrictions: { projectrole: [{ id: '1' }] } } } },
+])('only auditors read what an issue with %j says', async (restriction) => {
+  const { trace_id } = await file({ summary: 'layoffs', ...restriction });
+  const issue = jira.site.issues.at(-1);
+  const command = await comment(issue, '/signalbox mute until the layoffs');
+  const paths = [
+    '/traces',
+    `/chain?q=${issue.key}`,
+    ...[trace_id, command.trace_id].flatMap((id) => [`/traces/${id}/summary`, `/traces/${id}/steps`]),
+  ];
+
+  for (const role of ['viewer', 'developer', 'auditor']) {
+    const { token } = await hub.api('POST', '/tokens', {
+      name: `${role}-${issue.id}`,
+      role,
+      projects: ['*'],
+    });
+    for (const path of paths) {
+      const shown = JSON.stringify(await hub.api('GET', path, undefined, token));
+      expect(shown).toMatch(path.includes(command.trace_id) ? 'mute' : issue.key);
+      expect(shown.includes('layoffs'), `${role} at ${path}`).toBe(role === 'auditor');
+    }
+  }
+});
+
+test('nobody allows a commit from within an issue', async () => {
+  const trace = await comment(jira.site.addIssue(), `/signalbox allow ${'3'.repeat(40)}`);
+
+  expect(recordsOf(trace, 'skipped')).toMatchObject([
+    { reason: expect.stringContaining('its pull request') },
+  ]);
+});
+
 test("a prompt is redacted, and a project's daily budget stops only that project", async () => {
   expect(summaryOf(await file({ project: 'THRIFT' }))).toBe('OK');
   expect(model.requests.at(-1).text).toContain('[REDACTED:github-token]');
@@ -79,9 +121,7 @@ test("a project's new tickets are capped, and the next one waits", async () => {
 test('an incident is muted from within its ticket', async () => {
   const labels = { team: 'shop' };
   await hub.send('alerts', alert('Loud', { labels }));
-  const ticket = jira.site.issues.at(-1);
-  const comment = { id: '1', body: '/signalbox mute', author: jira.site.showUser('alex') };
-  await hub.send('tickets', { webhookEvent: 'comment_created', comment, issue: jira.site.showIssue(ticket) });
+  await comment(jira.site.issues.at(-1), '/signalbox mute');
 
   const trace = await hub.send('alerts', alert('Loud', { labels, status: 'resolved' }));
 

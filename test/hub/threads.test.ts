@@ -233,6 +233,9 @@ test("a fork's commit is untrusted and no history, until a maintainer allows tha
   await summary(1);
   expect(whySkipped(await say('mallory', `/signalbox allow ${STRANGE}`))).toContain('may not push');
   expect(whySkipped(await say('dana', '/signalbox allow 3333333'))).toContain('in full');
+  expect(whySkipped(await open('shop').say('dana', `/signalbox allow ${STRANGE}`))).toContain(
+    'not in this pull',
+  );
   expect(await summary(2)).toBe('internal detail, 0 earlier, untrusted');
 
   await say('dana', `/signalbox allow ${STRANGE}`);

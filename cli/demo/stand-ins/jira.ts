@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { searchRoutes } from './jira-search.ts';
 import { type JiraComment, type JiraIssue, JiraSite, refusal, STATUSES } from './jira-site.ts';
-import { type Routes, startStandIn } from './server.ts';
+import { Rejection, type Routes, startStandIn } from './server.ts';
 
 const ACCOUNT = 'signalbox';
 const TOKEN = 'stand-in-jira-token';
@@ -12,6 +12,8 @@ const WORKFLOW = [
   { id: '31', name: 'Close', from: 'In Progress', to: 'Done' },
   { id: '41', name: 'Reopen', from: 'Done', to: 'To Do' },
 ] as const;
+
+const RESOLUTIONS = ["Won't Do", 'Duplicate', 'Done'].map((name, place) => ({ id: String(place + 1), name }));
 
 const LongText = z.string().max(32_767);
 const Summary = z.string().regex(/^[^\r\n]{1,255}$/, 'A summary is one line of at most 255 characters.');
@@ -34,6 +36,10 @@ const IssueEdit = z.object({
   fields: z.strictObject({ summary: Summary, description: LongText }).partial().optional(),
   update: z.object({ labels: z.array(z.object({ add: Label, remove: Label }).partial()) }).optional(),
 });
+const Transition = z.object({
+  transition: z.object({ id: z.string() }),
+  fields: z.looseObject({ resolution: z.object({ id: z.string() }).optional() }).default({}),
+});
 
 export interface JiraOptions {
   product?: 'cloud' | 'data-center';
@@ -42,9 +48,19 @@ export interface JiraOptions {
   pageSize?: number;
   /** Permissions that `mypermissions` says the account lacks. */
   lacking?: string[];
+  /** Fields that the workflow wants before it closes an issue. */
+  requiredToClose?: string[];
 }
 
-function issueRoutes(site: JiraSite): Routes {
+function issueRoutes(site: JiraSite, requiredToClose: string[]): Routes {
+  const requiredFor = (status: string) => (status === 'Done' ? requiredToClose : []);
+  const fieldsFor = (status: string) =>
+    Object.fromEntries(
+      requiredFor(status).map((name) => [
+        name,
+        { required: true, allowedValues: name === 'resolution' ? RESOLUTIONS : undefined },
+      ]),
+    );
   const stepsOf = ({ status }: JiraIssue) => WORKFLOW.filter(({ from }) => from === status);
   return {
     'GET /rest/api/2/issue/:key': ({ param }) => ({ json: site.showIssue(site.issue(param('key'))) }),
@@ -77,19 +93,28 @@ function issueRoutes(site: JiraSite): Routes {
         ];
       return { status: 204 };
     },
-    'GET /rest/api/2/issue/:key/transitions': ({ param }) => {
+    'GET /rest/api/2/issue/:key/transitions': ({ param, query }) => {
       const transitions = stepsOf(site.issue(param('key'))).map(({ id, name, to }) => ({
         id,
         name,
         to: { name: to, statusCategory: { key: STATUSES[to] } },
+        fields: query.get('expand') === 'transitions.fields' ? fieldsFor(to) : undefined,
       }));
       return { json: { transitions } };
     },
     'POST /rest/api/2/issue/:key/transitions': ({ param, json }) => {
       const issue = site.issue(param('key'));
-      const { transition } = z.object({ transition: z.object({ id: z.string() }) }).parse(json);
+      const { transition, fields } = Transition.parse(json);
       const step = stepsOf(issue).find(({ id }) => id === transition.id);
       if (!step) throw refusal(400, 'The transition is not valid for this issue.');
+      const missing = requiredFor(step.to).find((name) => !(name in fields));
+      if (missing) throw refusal(400, `The field ${missing} is required.`);
+      if (fields.resolution && !requiredFor(step.to).includes('resolution'))
+        throw refusal(
+          400,
+          "Field 'resolution' cannot be set. It is not on the appropriate screen, or unknown.",
+        );
+      issue.otherFields.resolution = RESOLUTIONS.find(({ id }) => id === fields.resolution?.id);
       Object.assign(issue, { status: step.to, closed: step.to === 'Done' ? Date.now() : undefined });
       return { status: 204 };
     },
@@ -140,6 +165,16 @@ function commentRoutes(site: JiraSite, pageSize: number): Routes {
   };
 }
 
+/** With a bad token, whatever allows anonymous use goes on as nobody, and only a header tells. */
+function answerToStranger(path: string): Rejection {
+  const { status, json } = path.includes('/search')
+    ? { status: 200, json: { issues: [] } }
+    : path.endsWith('/myself')
+      ? refusal(401, 'You are not authenticated.')
+      : refusal(404, 'Issue does not exist or you do not have permission to see it.');
+  return new Rejection(status, json, { 'x-seraph-loginreason': 'AUTHENTICATED_FAILED' });
+}
+
 /** A stand-in for Jira Cloud or Data Center. `connection` goes into a config as it is; `site` is what it stores. */
 export async function startJira(options: JiraOptions = {}) {
   const { product = 'cloud', projects = ['SHOP'], searchLagMs = 1000, pageSize = 20, lacking = [] } = options;
@@ -148,11 +183,11 @@ export async function startJira(options: JiraOptions = {}) {
   const authorization = user ? `Basic ${btoa(`${user}:${TOKEN}`)}` : `Bearer ${TOKEN}`;
 
   const server = await startStandIn({
-    guard({ headers }) {
-      if (headers.authorization !== authorization) throw refusal(401, 'You are not authenticated.');
+    guard(request) {
+      if (request.headers.authorization !== authorization) throw answerToStranger(request.path);
     },
     routes: {
-      ...issueRoutes(site),
+      ...issueRoutes(site, options.requiredToClose ?? []),
       ...commentRoutes(site, pageSize),
       ...searchRoutes(site, pageSize),
       'GET /rest/api/2/myself': () => ({ json: site.showUser(ACCOUNT) }),

@@ -52,6 +52,7 @@ export class Rejection extends Error {
   constructor(
     readonly status: number,
     readonly json: unknown,
+    readonly headers?: Record<string, string>,
   ) {
     super(`answered ${status}`);
   }
@@ -115,6 +116,6 @@ async function route({ routes, guard }: StandInOptions, request: StandInRequest)
 }
 
 function responseToError(error: unknown): StandInResponse {
-  if (error instanceof Rejection) return { status: error.status, json: error.json };
+  if (error instanceof Rejection) return { status: error.status, json: error.json, headers: error.headers };
   return { status: error instanceof ZodError ? 400 : 500, json: { message: messageOf(error) } };
 }
