@@ -19,6 +19,17 @@ async function save(file: string, bundle: AsyncIterable<Buffer>): Promise<void> 
   }
 }
 
+function describeErasure({ messages, quoted_by, also_erased, unreadable }: Erasure): string {
+  const list = (heading: string, traces: string[]) =>
+    traces.length > 0 ? [heading, ...traces.map((trace) => `  ${trace}`)] : [];
+  return [
+    `Erased ${counted(messages, 'message')}. Backups, bundles and posted replies are not touched.`,
+    ...list('These traces quoted it, and were erased too:', also_erased),
+    ...list('These traces still quote it. To erase them too, run this again with --quoting:', quoted_by),
+    ...list('These traces are damaged, so whether they quote it is unknown:', unreadable),
+  ].join('\n');
+}
+
 export function addExportAndErase(trace: Command): void {
   hubCommand(
     trace,
@@ -37,21 +48,18 @@ export function addExportAndErase(trace: Command): void {
       );
     });
 
-  hubCommand(trace, 'erase <id>', 'overwrite a trace for good, leaving a signed record of that')
+  hubCommand(trace, 'erase <id>', 'erase a trace for good, leaving a signed record of that')
     .option('--yes', 'do it')
+    .option('--quoting', 'also erase the traces that quote it')
     .option('--reason <text>', 'kept in that record, so put nothing private in it')
     .addHelpText('after', examples(`trace erase ${EXAMPLE_ID} --yes --reason "request 118"`))
-    .action(async (id: string, options: HubOptions & { yes?: boolean; reason?: string }) => {
-      if (!options.yes) throw new UsageError('An erasure cannot be undone. Add --yes to go on.');
-      const hub = await hubFor(options);
-      const erasure = await hub.call<Erasure>('POST', `/traces/${encodeURIComponent(id)}/erase`, {
-        reason: options.reason,
-      });
-      print(
-        options,
-        erasure,
-        ({ messages }) =>
-          `Erased: ${counted(messages, 'message')} overwritten. Backups, bundles and posted replies are not touched.`,
-      );
-    });
+    .action(
+      async (id: string, options: HubOptions & { yes?: boolean; quoting?: boolean; reason?: string }) => {
+        const { yes, reason, quoting } = options;
+        if (!yes) throw new UsageError('An erasure cannot be undone. Add --yes to go on.');
+        const hub = await hubFor(options);
+        const path = `/traces/${encodeURIComponent(id)}/erase`;
+        print(options, await hub.call<Erasure>('POST', path, { reason, quoting }), describeErasure);
+      },
+    );
 }

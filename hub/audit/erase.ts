@@ -4,14 +4,17 @@ import type { RecordOf } from '../../schemas/records.ts';
 import type { Core } from '../core.ts';
 import type { IndexedMessage } from '../index/messages.ts';
 import type { IndexedTrace } from '../index/traces.ts';
-import { shredBody, shredMessage } from '../journal/bodies.ts';
-import { fetchMessage } from '../journal/reader.ts';
+import { fetchMessage, leaderReached } from '../journal/reader.ts';
 import { type Position, perStream, STREAMS, streamName } from '../journal/streams.ts';
 import { Turns } from '../work/turns.ts';
 import type { Sealer } from './sealer.ts';
+import { OVERWRITES_COMPRESSED, Shredder } from './shredder.ts';
 
 /** A tombstone's list lies in a header, and NATS takes 64 KiB of those. */
 const POSITIONS_PER_TOMBSTONE = 3000;
+
+/** What a tombstone keeps of its trace. */
+export type Buried = Pick<IndexedTrace, 'trace' | 'project' | 'type'>;
 
 export const keyOf = ({ stream, sequence }: Position): string => `${stream} ${sequence}`;
 
@@ -19,6 +22,8 @@ export const keyOf = ({ stream, sequence }: Position): string => `${stream} ${se
 export async function erasedPositions({ store, index, journal }: Core, trace: string): Promise<Set<string>> {
   const positions = new Set<string>();
   for (const tombstone of index.erasures.tombstonesOf(trace)) {
+    // This hub may have had the tombstone from a replica that is ahead.
+    await leaderReached(store, tombstone);
     const message = await fetchMessage(store, tombstone);
     const label = message && journal.inspect(message).label;
     if (label?.trace !== trace) continue;
@@ -39,8 +44,19 @@ export class Eraser {
 
   /** Returns how many messages it overwrote. */
   async erase(trace: IndexedTrace, action: RecordOf<'action'>): Promise<number> {
-    const { index, journal } = this.core;
     if (trace.type === 'action') throw new Refused('the record of an administrative change cannot be erased');
+    const { fragile } = await Shredder.of(this.core);
+    if (fragile.length > 0) {
+      throw new Refused(
+        `nothing was erased: ${fragile.join(', ')} has "compression: s2", where this NATS would destroy other traces too. Upgrade every server to ${OVERWRITES_COMPRESSED} or later.`,
+      );
+    }
+    return this.carryOut(trace, action);
+  }
+
+  /** For an erasure that has been allowed already. The store need not hold the trace. */
+  async carryOut(trace: Buried, action: RecordOf<'action'>): Promise<number> {
+    const { index, journal } = this.core;
     await journal.caughtUp();
     return this.#turns.take(trace.trace, async () => {
       if (!index.erasures.has(trace.trace)) {
@@ -58,7 +74,7 @@ export class Eraser {
   }
 
   async #overwrite(id: string): Promise<number> {
-    const { store, index } = this.core;
+    const { index } = this.core;
     const trace = index.traces.get(id);
     const doomed = index.messages.ofTrace(id).filter(({ role }) => role === 'doomed');
     // Without its tombstone the trace is expiring, and they go with it.
@@ -69,19 +85,16 @@ export class Eraser {
     while (unnamed.length > 0) await this.#bury(trace, unnamed.splice(0, POSITIONS_PER_TOMBSTONE), []);
     await this.sealer.sealEverything();
 
+    const shredder = await Shredder.of(this.core);
     for (const message of doomed) {
-      for (const body of message.bodies) await shredBody(store, body);
-      await shredMessage(store, streamName(message.stream), message.sequence);
+      for (const body of message.bodies) await shredder.body(body);
+      await shredder.message(streamName(message.stream), message.sequence);
     }
     index.forget(doomed);
     return doomed.length;
   }
 
-  async #bury(
-    { trace, project, type }: IndexedTrace,
-    messages: IndexedMessage[],
-    records: RecordOf<'action'>[],
-  ) {
+  async #bury({ trace, project, type }: Buried, messages: IndexedMessage[], records: RecordOf<'action'>[]) {
     const named = messages.slice(0, POSITIONS_PER_TOMBSTONE);
     await this.core.journal.appendAndIndex({
       stream: 'events',

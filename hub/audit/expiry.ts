@@ -1,10 +1,10 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Core } from '../core.ts';
 import type { IndexedMessage } from '../index/messages.ts';
-import { shredBody } from '../journal/bodies.ts';
 import { type Marks, perStream, SEALS, STREAMS, type Stream, streamName } from '../journal/streams.ts';
 import type { Expiry } from './seal.ts';
 import type { Seals } from './seals.ts';
+import { Shredder } from './shredder.ts';
 
 const BATCH = 200;
 
@@ -62,11 +62,9 @@ export async function dueExpiry({ site, index, journal }: Core, seals: Seals): P
  * Carries out a signed expiry. Every hub does so, since each has an index of its own.
  * Events go first: with only its later steps gone, finished work would look pending.
  */
-export async function applyExpiry(
-  { store, index }: Core,
-  { through }: Expiry,
-  signal: AbortSignal,
-): Promise<void> {
+export async function applyExpiry(core: Core, { through }: Expiry, signal: AbortSignal): Promise<void> {
+  const { store, index } = core;
+  const shredder = await Shredder.of(core);
   const purge = async (name: string, last: number) => {
     const { first_seq } = (await store.manager.streams.info(name)).state;
     if (last > 0 && first_seq <= last) await store.manager.streams.purge(name, { seq: last + 1 });
@@ -79,7 +77,7 @@ export async function applyExpiry(
         .after({ stream, sequence: 0 }, BATCH)
         .filter(({ sequence }) => sequence <= through[stream]);
       if (expired.length === 0) break;
-      for (const body of expired.flatMap(({ bodies }) => bodies)) await shredBody(store, body);
+      for (const body of expired.flatMap(({ bodies }) => bodies)) await shredder.body(body);
       index.forget(expired);
       await nextTurn();
     }

@@ -99,10 +99,14 @@ export class Findings {
   /** Erasure and expiry go on meanwhile. Each is written before it removes anything, so look for them afterwards. */
   async settle(): Promise<void> {
     if (this.#absences.length === 0) return;
-    const [expired] = await Promise.all([this.expired(), this.core.journal.caughtUp()]);
+    await this.core.journal.caughtUp();
+    const absences = this.#absences.splice(0);
     const erased = new Map<string, Set<string>>();
-    for (const { trace, detail, ...position } of this.#absences.splice(0)) {
+    for (const { trace } of absences)
       if (trace && !erased.has(trace)) erased.set(trace, await erasedPositions(this.core, trace));
+    // Last, since a tombstone can itself expire.
+    const expired = await this.expired();
+    for (const { trace, detail, ...position } of absences) {
       if (position.sequence <= (expired?.[position.stream] ?? 0)) this.messages.expired++;
       else if (trace && erased.get(trace)?.has(keyOf(position))) this.messages.erased++;
       else {

@@ -12,6 +12,7 @@ import { findTrace } from '../traces/summary.ts';
 import { exportTrace } from './export.ts';
 import type { AuditParts } from './parts.ts';
 import { recordsIn } from './period.ts';
+import { quotationsOf } from './quotations.ts';
 import { daysOfRoomLeft } from './room.ts';
 import { verifyJournal } from './verify.ts';
 
@@ -102,15 +103,28 @@ export function auditOperations(core: Core, parts: AuditParts): Operation[] {
   const erase = operation({
     method: 'POST',
     path: '/traces/:id/erase',
-    summary: 'Overwrite a trace for good, leaving a signed record of that',
+    summary: 'Erase a trace for good, leaving a signed record of that, and name the traces that quote it',
     permission: 'administer',
-    input: z.object({ id: TraceId, reason: z.string().max(500).optional() }),
-    async run({ id, reason }, principal): Promise<Erasure> {
+    input: z.object({
+      id: TraceId,
+      reason: z.string().max(500).optional(),
+      quoting: z.boolean().default(false).describe('Also erase the traces that quote it'),
+    }),
+    async run({ id, reason, quoting: andQuoting }, principal): Promise<Erasure> {
       const trace = await findTrace(core, id, principal);
+      const action = actionRecord(principal, 'erase', reason);
+      let messages = await eraser.erase(trace, action);
+      // Only now, when no run can quote it anew.
+      const { quoting, unreadable } = await quotationsOf(core, trace);
+      for (const other of andQuoting ? quoting : [])
+        messages += await eraser.erase(await findTrace(core, other, principal), action);
       return {
         trace_id: id,
         erased: true,
-        messages: await eraser.erase(trace, actionRecord(principal, 'erase', reason)),
+        messages,
+        quoted_by: andQuoting ? [] : quoting,
+        also_erased: andQuoting ? quoting : [],
+        unreadable,
       };
     },
   });

@@ -5,9 +5,12 @@ import { setClock } from '../../test/support/keyring.ts';
 import { filesHolding } from '../../test/support/search-files.ts';
 import { chunksOf, readBody, storeBody } from '../journal/bodies.ts';
 import { BODIES } from '../journal/streams.ts';
+import { erasedPositions } from './erase.ts';
 import { applyExpiry, dueExpiry } from './expiry.ts';
 import { sweepOrphans } from './orphans.ts';
+import { quotationsOf } from './quotations.ts';
 import { guardRoom, roomLeft } from './room.ts';
+import { Shredder } from './shredder.ts';
 
 const DAY_MS = 86_400_000;
 const longText = () => randomBytes(100_000).toString('hex');
@@ -80,6 +83,81 @@ describe('erasure', () => {
     await next.eraser.finishAll();
     expect(await bodyMessages(next)).toBe(0);
     expect(await next.verify()).toMatchObject({ ok: true, messages: { erased: 3 } });
+  });
+
+  test('is not taken for a loss when the server that answers has not yet stored the tombstone', async () => {
+    const hub = await (await testStore()).open();
+    const trace = await hub.write('a');
+    await hub.erase(trace);
+
+    const { streams } = hub.store.manager;
+    const [info, getMessage] = [streams.info.bind(streams), streams.getMessage.bind(streams)];
+    let roundsBehind = 2;
+    vi.spyOn(streams, 'info').mockImplementation(async (name) => {
+      const found = await info(name);
+      return roundsBehind-- > 0 ? { ...found, state: { ...found.state, last_seq: 1 } } : found;
+    });
+    vi.spyOn(streams, 'getMessage').mockImplementation(async (name, query) =>
+      roundsBehind > 0 ? null : getMessage(name, query),
+    );
+    expect([...(await erasedPositions(hub, trace))]).toEqual(['events 1', 'runs 1', 'receipts 1']);
+  });
+
+  test('is refused on a compressed stream where NATS would destroy the neighbours', async () => {
+    const hub = await (await testStore()).open();
+    await hub.store.manager.streams.update('SIGNALBOX_RUNS', { compression: 's2' as any });
+    const trace = await hub.write('a');
+    const onServer = (version: string) =>
+      vi.spyOn(hub.nats, 'info', 'get').mockReturnValue({ version } as any);
+
+    onServer('2.11.6');
+    await expect(hub.erase(trace)).rejects.toThrow(/SIGNALBOX_RUNS has "compression: s2".*2\.11\.7/);
+    expect(await actionsOf(hub, trace)).toEqual(['event', 'report', 'receipt']);
+    onServer('2.11.7');
+    expect((await Shredder.of(hub)).fragile).toEqual([]);
+  });
+
+  test('of a body, as at its expiry, spares the neighbours in a compressed block', async () => {
+    const { open, server } = await testStore();
+    const hub = await open();
+    // A limit this low makes the blocks small, and NATS compresses each once it is full.
+    const { config } = await hub.store.manager.streams.info(BODIES.name);
+    await hub.store.manager.streams.delete(BODIES.name);
+    await hub.store.manager.streams.add({ ...config, compression: 's2' as any, max_bytes: 120_000 });
+    const names = Array.from({ length: 40 }, (_, count) => `body-${count}`);
+    for (const name of names) await storeBody(hub.store, 'trace', name, Buffer.alloc(2000, name));
+
+    await (await Shredder.of(hub)).body(names[3]);
+
+    await server.kill();
+    await server.start();
+    const { store } = await open();
+    const bodies = await Promise.all(names.map((name) => readBody(store, name)));
+    expect(names.filter((name, at) => !bodies[at]?.equals(Buffer.alloc(2000, name)))).toEqual([names[3]]);
+  });
+
+  test('finds the copies of an event that people asked for, and no trace that only names it', async () => {
+    const hub = await (await testStore()).open();
+    const open = async (name: string, ...records: any[]) => {
+      const trace = hub.keyring.hash(name);
+      await hub.journal.append({
+        stream: 'events',
+        trace,
+        id: 'event',
+        opens: { type: 'test_result' },
+        records,
+      });
+      return trace;
+    };
+    const original = await hub.write('a');
+    const copy = await open('copy', act('ask fix about', original), { kind: 'event' });
+    const copyOfCopy = await open('again', act('ask fix about', copy), { kind: 'event' });
+    await open('look-up', act('call trace', original));
+
+    expect(await quotationsOf(hub, hub.index.traces.get(original) as any)).toEqual({
+      quoting: [copy, copyOfCopy],
+      unreadable: [],
+    });
   });
 
   test('keeps who looked at the trace, and excuses no gap but those that its tombstone names', async () => {

@@ -27,28 +27,7 @@ export async function readBody(store: Store, name: string): Promise<Buffer | und
   return Buffer.concat(chunks);
 }
 
-/** Overwrites it on disk, which the client's own `delete` does not. It may be gone already. */
-export async function shredBody(store: Store, name: string): Promise<void> {
-  const info = await store.bodies.info(name);
-  if (!info) return;
-  await shredChunks(store, chunksOf(info.nuid));
-  await shredMessage(store, BODIES.name, info.revision);
-}
-
-export async function shredChunks(store: Store, subject: string): Promise<void> {
-  for await (const { seq } of messagesOn(store, subject)) await shredMessage(store, BODIES.name, seq);
-}
-
-/** Overwrites a message with random bytes and removes it, unless another hub has just done so. */
-export async function shredMessage({ manager }: Store, stream: string, seq: number): Promise<void> {
-  try {
-    await manager.streams.deleteMessage(stream, seq, true);
-  } catch (error) {
-    if (await manager.streams.getMessage(stream, { seq })) throw error;
-  }
-}
-
-async function* messagesOn(store: Store, subject: string) {
+export async function* messagesOn(store: Store, subject: string) {
   let message = await nextMessage(store, BODIES.name, 1, subject);
   for (; message; message = await nextMessage(store, BODIES.name, message.seq + 1, subject)) yield message;
 }

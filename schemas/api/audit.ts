@@ -44,8 +44,14 @@ export interface AuditStatus {
 export interface Erasure {
   trace_id: string;
   erased: true;
-  /** How many this call overwrote. */
+  /** How many this call removed. */
   messages: number;
+  /** The traces that still hold some of its text. */
+  quoted_by: string[];
+  /** Those that did, and were erased with it. */
+  also_erased: string[];
+  /** Damaged traces, which may quote it too. */
+  unreadable: string[];
 }
 
 /** A line of the answer to `GET /audit/records`. Other fields are names, versions and counts from the record. */

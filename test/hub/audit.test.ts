@@ -169,6 +169,9 @@ describe('on one hub', () => {
       trace_id,
       erased: true,
       messages: 4,
+      quoted_by: [],
+      also_erased: [],
+      unreadable: [],
     });
 
     await hub.stop();
@@ -196,6 +199,32 @@ describe('on one hub', () => {
     await hub.start();
     await expect.poll(() => verify(hub)).toMatchObject({ ok: true, messages: { unsealed: 0 } });
   });
+});
+
+test('an erasure names the traces that quote the erased one, and erases them when asked', async () => {
+  const agent = kitAgent(
+    `const { entries } = await hub.call('history', { type: 'incident_analysis', alertname: event.labels.alertname });
+    return { title: entries.length + ' earlier' };`,
+    { needs: ['history'] },
+  );
+  const hub = await started({ agent, config: { projects: { shop: { alertLabels: {} } } } });
+  const send = async (name: string, host: string, annotations = {}) =>
+    (await hub.send('alerts', alert(name, { labels: { host }, annotations }))).trace_id;
+  const earlier = await send('Down', 'a');
+  const secret = await send('Down', 'b', { description: `Private7391 ${'long '.repeat(20_000)}` });
+  const unrelated = await send('Slow', 'c');
+  const quoting = [await send('Down', 'd'), await send('Down', 'e')];
+  const erase = (...args: string[]) => hub.cli('trace', 'erase', secret, '--yes', ...args);
+  const allContent = async () => (await hub.cli('audit', 'stream', '--since', '1h', '--content')).stdout;
+
+  expect((await erase()).stdout).toContain(`--quoting:\n  ${quoting[0]}\n  ${quoting[1]}\n`);
+  expect(await allContent()).toContain('Private7391');
+  expect(await hub.api('POST', `/traces/${quoting[0]}/replay`)).toMatchObject({ identical: true });
+
+  expect((await erase('--quoting', '--json')).json).toMatchObject({ quoted_by: [], also_erased: quoting });
+  expect(await allContent()).not.toContain('Private7391');
+  for (const id of [earlier, unrelated])
+    expect(await hub.api('GET', `/traces/${id}/summary`)).toMatchObject({ outcome: 'replied' });
 });
 
 describe('on the files', () => {
