@@ -1,8 +1,14 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
-import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
-import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+import { toNodeHandler } from '@modelcontextprotocol/node';
+import {
+  type CallToolResult,
+  createMcpHandler,
+  isLegacyRequest,
+  type McpHandlerRequestOptions,
+  WebStandardStreamableHTTPServerTransport,
+} from '@modelcontextprotocol/server';
 import { z } from 'zod';
-import { type Program, serveTools, type ToolService } from './mcp.ts';
+import { type Program, type ToolService, toolServer } from './mcp.ts';
 
 export interface Exchange {
   request: IncomingMessage;
@@ -22,16 +28,27 @@ const present = (result: unknown): CallToolResult => ({
   structuredContent: JsonObject.parse(result),
 });
 
-/** Answers one POST of Streamable HTTP, and keeps nothing. A call's signal fires if its client goes away. */
+/**
+ * Answers one POST of Streamable HTTP, in whichever revision it speaks, and keeps nothing.
+ * A call's signal fires if its client goes away.
+ */
 export async function answerOverHttp(
   { instructions, ...program }: Program & { instructions?: string },
   service: ToolService,
   { request, response, body }: Exchange,
 ): Promise<void> {
-  const transport = new StreamableHTTPServerTransport({
-    enableJsonResponse: !WantsProgress.safeParse(body).success,
-  });
-  const server = await serveTools(program, service, transport, { instructions, present });
+  const server = toolServer(program, service, { instructions, present });
   response.once('close', () => void server.close());
-  await transport.handleRequest(request, response, body);
+
+  async function fetch(incoming: Request, options?: McpHandlerRequestOptions): Promise<Response> {
+    if (!(await isLegacyRequest(incoming, body)))
+      return createMcpHandler(() => server).fetch(incoming, options);
+    // The SDK's own handler would answer these with an event stream, where plain JSON mostly does.
+    const transport = new WebStandardStreamableHTTPServerTransport({
+      enableJsonResponse: !WantsProgress.safeParse(body).success,
+    });
+    await server.connect(transport);
+    return transport.handleRequest(incoming, options);
+  }
+  await toNodeHandler({ fetch })(request, response, body);
 }

@@ -1,18 +1,12 @@
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { Server } from '@modelcontextprotocol/sdk/server/index.js';
-import type { RequestOptions } from '@modelcontextprotocol/sdk/shared/protocol.js';
-import type { Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
+import { Client, type RequestOptions } from '@modelcontextprotocol/client';
 import {
-  CallToolRequestSchema,
   type CallToolResult,
-  CallToolResultSchema,
-  ErrorCode,
-  ListToolsRequestSchema,
-  McpError,
+  ProtocolError,
+  ProtocolErrorCode,
+  Server,
   type Tool,
-  ToolSchema,
-} from '@modelcontextprotocol/sdk/types.js';
-import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';
+  type Transport,
+} from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import { messageOf, Refused, Unavailable } from '../schemas/errors.ts';
 
@@ -40,49 +34,50 @@ export interface ToolService {
 /** MCP makes this an error of the protocol, and not of the tool. */
 export class UnknownTool extends Refused {}
 
-interface Manner {
+interface Presentation {
   /** Tells a model how to use the tools. */
   instructions?: string;
   present?(result: unknown): CallToolResult;
 }
 
+const OnTheBus = z.object({ result: z.unknown().optional() });
 const forTheBus = (result: unknown): CallToolResult => ({ content: [], structuredContent: { result } });
 
-/** Making one costs more than serving a call, and HTTP has a server for each request. */
-let jsonSchemaValidator: AjvJsonSchemaValidator | undefined;
-export const sharedValidator = (): AjvJsonSchemaValidator =>
-  (jsonSchemaValidator ??= new AjvJsonSchemaValidator());
-
-export async function serveTools(
+export function toolServer(
   program: Program,
   service: ToolService,
-  transport: Transport,
-  { instructions, present = forTheBus }: Manner = {},
-): Promise<Server> {
-  const server = new Server(program, {
-    capabilities: { tools: {} },
-    instructions,
-    jsonSchemaValidator: sharedValidator(),
-  });
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: service.list() }));
-  server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal, sendNotification }) => {
+  { instructions, present = forTheBus }: Presentation = {},
+): Server {
+  const server = new Server(program, { capabilities: { tools: {} }, instructions });
+  server.setRequestHandler('tools/list', () => ({ tools: service.list() }));
+  server.setRequestHandler('tools/call', async ({ params }, { mcpReq: { signal, notify } }) => {
     const progressToken = params._meta?.progressToken;
     let steps = 0;
     const progress: Progress = (message) => {
       if (progressToken === undefined) return;
       const notice = { progressToken, progress: ++steps, message };
       // A client that has gone misses nothing.
-      sendNotification({ method: 'notifications/progress', params: notice }).catch(() => {});
+      notify({ method: 'notifications/progress', params: notice }).catch(() => {});
     };
     try {
       const call = { name: params.name, arguments: params.arguments ?? {}, meta: params._meta ?? {} };
       return present(await service.call(call, signal, progress));
     } catch (error) {
-      if (error instanceof UnknownTool) throw new McpError(ErrorCode.InvalidParams, error.message);
+      if (error instanceof UnknownTool)
+        throw new ProtocolError(ProtocolErrorCode.InvalidParams, error.message);
       const content = [{ type: 'text' as const, text: messageOf(error) }];
       return { isError: true, content, _meta: { [PERMANENT]: error instanceof Refused } };
     }
   });
+  return server;
+}
+
+export async function serveTools(
+  program: Program,
+  service: ToolService,
+  transport: Transport,
+): Promise<Server> {
+  const server = toolServer(program, service);
   await server.connect(transport);
   return server;
 }
@@ -100,13 +95,15 @@ export function failureOf(answer: CallToolResult): Error {
   return answer._meta?.[PERMANENT] ? new Refused(reason) : new Unavailable(reason);
 }
 
+const ObjectSchema = z.looseObject({ type: z.literal('object') });
+
 /** Offers a tool that has a contract. */
 export const describeTool = (
   name: string,
   { description, input }: { description: string; input: z.ZodType },
 ): Tool => {
   const { $schema: _, ...schema } = z.toJSONSchema(input, { io: 'input', unrepresentable: 'any' });
-  return ToolSchema.parse({ name, description, inputSchema: schema });
+  return { name, description, inputSchema: ObjectSchema.parse(schema) };
 };
 
 export interface ToolClient {
@@ -120,7 +117,7 @@ export async function connectToTools(
   transport: Transport,
   timeout: number,
 ): Promise<ToolClient> {
-  const client = new Client(program, { jsonSchemaValidator: sharedValidator() });
+  const client = new Client(program);
   await client.connect(transport, { timeout }).catch((cause: unknown) => {
     throw new Unavailable('nobody answered on the bus', { cause });
   });
@@ -128,10 +125,10 @@ export async function connectToTools(
   return {
     close: () => client.close(),
     async call({ name, arguments: args, meta }, options) {
-      const request = { method: 'tools/call', params: { name, arguments: args, _meta: meta } };
-      const answer = await client.request(request, CallToolResultSchema, options);
+      const params = { name, arguments: args, _meta: meta };
+      const answer = await client.request({ method: 'tools/call', params }, options);
       if (answer.isError) throw failureOf(answer);
-      return answer.structuredContent?.result;
+      return OnTheBus.parse(answer.structuredContent).result;
     },
   };
 }

@@ -1,25 +1,25 @@
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import {
   type CallToolResult,
-  CallToolResultSchema,
-  ErrorCode,
-  ListToolsResultSchema,
-  McpError,
+  Client,
+  ProtocolError,
+  ProtocolErrorCode,
+  StreamableHTTPClientTransport,
   type Tool,
-} from '@modelcontextprotocol/sdk/types.js';
+} from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import type { McpServerSettings } from '../schemas/config/mcp-server.ts';
 import { messageOf, Refused, Unavailable } from '../schemas/errors.ts';
 import { VERSION } from '../schemas/version.ts';
-import { sharedValidator, type ToolCall } from './mcp.ts';
+import type { ToolCall } from './mcp.ts';
 import { cleanEnvironment } from './supervisor.ts';
 
 const CONNECT_MS = 30_000;
+/** A program that is silent this long when asked for the newest revision is spoken to in an earlier one. */
+const PROBE_MS = 10_000;
 const MOST_PAGES = 100;
 /** The caller's signal says when a call has taken too long. */
 const NO_TIMEOUT = 2 ** 31 - 1;
-const LASTING_ERRORS: number[] = [ErrorCode.InvalidParams, ErrorCode.MethodNotFound];
+const LASTING_ERRORS: number[] = [ProtocolErrorCode.InvalidParams, ProtocolErrorCode.MethodNotFound];
 
 /** A connection to someone else's MCP server. */
 export interface Peer {
@@ -38,18 +38,6 @@ function transportTo({ command = [], env, url, headers }: McpServerSettings, cwd
   return new StdioClientTransport({ command: program, args, cwd, env: { ...cleanEnvironment(), ...env } });
 }
 
-async function toolsOf(client: Client): Promise<Tool[]> {
-  const tools: Tool[] = [];
-  let cursor: string | undefined;
-  for (let pages = 0; pages < MOST_PAGES && (pages === 0 || cursor); pages++) {
-    const request = { method: 'tools/list', params: { cursor } };
-    const page = await client.request(request, ListToolsResultSchema, { timeout: CONNECT_MS });
-    tools.push(...page.tools);
-    cursor = page.nextCursor;
-  }
-  return tools;
-}
-
 /** Node's `fetch` keeps the real reason in the cause. */
 const reasonOf = (error: unknown): string =>
   messageOf(error instanceof Error && error.cause ? error.cause : error);
@@ -63,7 +51,10 @@ export async function connectToPeer(
   stopping?.throwIfAborted();
   const client = new Client(
     { name: 'signalbox', version: VERSION },
-    { jsonSchemaValidator: sharedValidator() },
+    {
+      versionNegotiation: { mode: 'auto', probe: { timeoutMs: settings.url ? CONNECT_MS : PROBE_MS } },
+      listMaxPages: MOST_PAGES,
+    },
   );
   const close = () => client.close();
   const lost = new Promise<void>((resolve) => {
@@ -72,13 +63,14 @@ export async function connectToPeer(
   // An HTTP server that dies in the middle of an answer leaves its call open, so ask whether it is still there.
   let probe: Promise<unknown> | undefined;
   const checkAlive = () => {
-    probe ??= client.ping({ timeout: CONNECT_MS }).then(() => (probe = undefined), close);
+    const ask = client.getProtocolEra() === 'modern' ? 'discover' : 'ping';
+    probe ??= client[ask]({ timeout: CONNECT_MS }).then(() => (probe = undefined), close);
   };
 
   stopping?.addEventListener('abort', close);
-  const tools = await client
-    .connect(transportTo(settings, cwd), { timeout: CONNECT_MS })
-    .then(() => toolsOf(client))
+  const { tools } = await client
+    .connect(transportTo(settings, cwd), { timeout: CONNECT_MS, signal: stopping })
+    .then(() => client.listTools(undefined, { timeout: CONNECT_MS }))
     .catch(async (error: unknown) => {
       await close();
       const server = settings.url ? new URL(settings.url).origin : `"${settings.command?.[0]}"`;
@@ -94,11 +86,16 @@ export async function connectToPeer(
     lost,
     close,
     async call({ name, arguments: args, meta }, signal) {
-      const request = { method: 'tools/call', params: { name, arguments: args, _meta: meta } };
+      const tool = tools.find((each) => each.name === name);
+      // The definition says which arguments go in headers too. The caller checks the answer.
+      const toolDefinition = tool && { ...tool, outputSchema: undefined };
       try {
-        return await client.request(request, CallToolResultSchema, { signal, timeout: NO_TIMEOUT });
+        return await client.callTool(
+          { name, arguments: args, _meta: meta },
+          { signal, timeout: NO_TIMEOUT, toolDefinition },
+        );
       } catch (error) {
-        const isLasting = error instanceof McpError && LASTING_ERRORS.includes(error.code);
+        const isLasting = error instanceof ProtocolError && LASTING_ERRORS.includes(error.code);
         throw isLasting ? new Refused(error.message) : new Unavailable(reasonOf(error));
       }
     },

@@ -1,12 +1,12 @@
-import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import {
-  CancelledNotificationSchema,
-  ErrorCode,
   isJSONRPCRequest,
+  isSpecType,
   type JSONRPCRequest,
+  ProtocolErrorCode,
   type RequestId,
-} from '@modelcontextprotocol/sdk/types.js';
+  StreamableHTTPClientTransport,
+} from '@modelcontextprotocol/client';
+import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import { messageOf } from '../schemas/errors.ts';
 import { HubClient } from './hub-client.ts';
 
@@ -45,7 +45,7 @@ export async function relayMcp(config: string): Promise<void> {
       editor.send({
         jsonrpc: '2.0',
         id,
-        error: { code: ErrorCode.InternalError, message: messageOf(error) },
+        error: { code: ProtocolErrorCode.InternalError, message: messageOf(error) },
       }),
     );
     inHand.delete(id);
@@ -54,7 +54,7 @@ export async function relayMcp(config: string): Promise<void> {
   // A hub keeps no session, so no other notification means anything to it.
   editor.onmessage = (message) => {
     if (isJSONRPCRequest(message)) return void forward(message);
-    const id = CancelledNotificationSchema.safeParse(message).data?.params.requestId;
+    const id = isSpecType.CancelledNotification(message) ? message.params.requestId : undefined;
     if (id !== undefined) inHand.get(id)?.abort();
   };
   editor.onerror = () => console.error('Dropped a line that is no JSON-RPC message.');

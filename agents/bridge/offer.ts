@@ -1,4 +1,4 @@
-import type { Tool } from '@modelcontextprotocol/sdk/types.js';
+import type { Tool } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import type { Peer } from '../../bus/peer.ts';
 import { Declaration } from '../../schemas/declaration.ts';

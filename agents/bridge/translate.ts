@@ -1,4 +1,4 @@
-import type { CallToolResult, Tool } from '@modelcontextprotocol/sdk/types.js';
+import type { CallToolResult, Tool } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import { failureOf, textOf } from '../../bus/mcp.ts';
 import { Refused } from '../../schemas/errors.ts';

@@ -1,9 +1,8 @@
 // A plain MCP server, with no part of Signalbox in it. It quotes the runbook of an alert. Try it:
 //   signalbox agent try prometheus examples/alert.json --repo . -- node examples/agents/on-the-sdk.mjs
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
-import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
-import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
+import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
+import { McpServer } from '@modelcontextprotocol/server';
+import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import { z } from 'zod';
 
 const program = { name: 'runbook', version: '1.0.0' };
@@ -20,13 +19,13 @@ server.registerTool(
   'quote_runbook',
   {
     description: 'Quotes the runbook of an alert',
-    inputSchema: { event: z.looseObject({}) },
+    inputSchema: z.object({ event: z.looseObject({}) }),
     _meta: { 'signalbox/handles': ['incident_analysis'], 'signalbox/needs': ['read_file'] },
   },
-  async ({ event }, { _meta }) => {
+  async ({ event }, { mcpReq: { _meta } }) => {
     const path = `runbooks/${event.labels.alertname}.md`;
     const file = await callBroker(_meta['signalbox/broker'], 'read_file', { path });
-    // A passing failure is passed on, so that the hub runs this again.
+    // A temporary failure is passed on, so that the hub runs this again.
     if (file.isError && !file._meta['signalbox/permanent']) return file;
 
     const text = file.isError ? `There is no ${path}` : `From ${path}\n${file.structuredContent.text}`;

@@ -1,4 +1,4 @@
-import type { Tool } from '@modelcontextprotocol/sdk/types.js';
+import type { Tool } from '@modelcontextprotocol/server';
 import type { z } from 'zod';
 import { describeTool, type Progress } from '../../bus/mcp.ts';
 import type { Project } from '../../schemas/config/project.ts';

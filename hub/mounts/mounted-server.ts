@@ -1,16 +1,20 @@
-import { sharedValidator, textOf } from '../../bus/mcp.ts';
+import { AjvJsonSchemaValidator } from '@modelcontextprotocol/client/validators/ajv';
+import { textOf } from '../../bus/mcp.ts';
 import type { Peer } from '../../bus/peer.ts';
 import type { McpServerSettings } from '../../schemas/config/mcp-server.ts';
 import { Refused } from '../../schemas/errors.ts';
 import type { ToolScope } from '../../schemas/ports/tools.ts';
-import type { MountedResult } from '../../schemas/tools/mounted.ts';
+import { MountedArguments, type MountedResult } from '../../schemas/tools/mounted.ts';
 
 type Validate = (args: unknown) => { errorMessage?: string };
+
+/** It reads a schema as 2020-12, unless that names another dialect. */
+const validators = new AjvJsonSchemaValidator();
 
 /** A schema that cannot be compiled leaves the checking to its server. */
 function validatorOf(schema: object): Validate | undefined {
   try {
-    return sharedValidator().getValidator({ ...schema, $id: undefined });
+    return validators.getValidator({ ...schema, $id: undefined });
   } catch {
     return undefined;
   }
@@ -52,7 +56,7 @@ export class MountedServer {
     const peer = await this.connect();
     const answer = await peer.call({ name, arguments: args, meta: { trace_id: event.trace_id } }, signal);
     if (answer.isError) throw new Refused(textOf(answer) || `${name} failed`);
-    return { text: textOf(answer), data: answer.structuredContent };
+    return { text: textOf(answer), data: MountedArguments.safeParse(answer.structuredContent).data };
   }
 
   async close(): Promise<void> {

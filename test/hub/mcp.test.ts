@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import * as second from '@modelcontextprotocol/client';
+import { StdioClientTransport as SecondStdio } from '@modelcontextprotocol/client/stdio';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { beforeAll, expect, test } from 'vitest';
@@ -207,14 +208,38 @@ test.each([
   await expect.poll(() => existsSync(join(hub.dir, `${id}.stopped`))).toBe(true);
 });
 
-test("a client of the SDK's second generation calls the hub", async () => {
-  const client = new second.Client({ name: 'test', version: '1' });
-  const requestInit = { headers: { authorization: `Bearer ${token}` } };
-  await client.connect(new second.StreamableHTTPClientTransport(new URL(`${hub.url}/mcp`), { requestInit }));
+const secondOverHttp = () =>
+  new second.StreamableHTTPClientTransport(new URL(`${hub.url}/mcp`), {
+    requestInit: { headers: { authorization: `Bearer ${token}` } },
+  });
+const secondOverStdio = () =>
+  new SecondStdio({ command: process.execPath, args: [MAIN, 'mcp'], cwd: hub.dir });
+
+test.each([
+  ['2025-11-25', 'HTTP', 'legacy', secondOverHttp],
+  ['2026-07-28', 'HTTP', 'auto', secondOverHttp],
+  ['2026-07-28', 'stdio', 'auto', secondOverStdio],
+] as const)('a client calls the hub in revision %s over %s', async (revision, _, mode, transport) => {
+  const client = new second.Client({ name: 'test', version: '1' }, { versionNegotiation: { mode } });
+  await client.connect(transport());
   cleanUp(() => client.close());
+  expect(client.getNegotiatedProtocolVersion()).toBe(revision);
   expect(await namesOf(client)).toContain('review_code');
-  const answer = await client.callTool({ name: 'read_file', arguments: { path: 'a.js' } });
+  const answer = await client.callTool({ name: 'read_file', arguments: { path: 'a.js', project: 'shop' } });
   expect(answer.structuredContent).toMatchObject({ text: 'shop' });
+
+  const controller = new AbortController();
+  let id = '';
+  const onprogress = ({ message }: any) => {
+    id = message.match(/[\da-f]{32}/)[0];
+    controller.abort();
+  };
+  const call = client.callTool(
+    { name: 'mine', arguments: { text: 'hang' } },
+    { signal: controller.signal, onprogress },
+  );
+  await expect(call).rejects.toThrow();
+  expect(recordsOf(await hub.settled(id), 'skipped')[0].reason).toContain('cancelled by');
 });
 
 test('a hub that stops tells a waiting caller where the report will be, and still writes it', async () => {
