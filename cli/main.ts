@@ -8,6 +8,7 @@ import { addAudit } from './commands/audit.ts';
 import { addBackup } from './commands/backup.ts';
 import { addDeadLetters } from './commands/dead-letters.ts';
 import { addDemo } from './commands/demo.ts';
+import { addDiagnose } from './commands/diagnose.ts';
 import { addExplain } from './commands/explain.ts';
 import { addFix } from './commands/fix.ts';
 import { addKeys } from './commands/keys.ts';
@@ -46,6 +47,7 @@ addToken(program);
 addKeys(program);
 addBackup(program);
 addExplain(program);
+addDiagnose(program);
 addRepositoryCommands(program);
 
 // A reader such as `head` has simply seen enough.

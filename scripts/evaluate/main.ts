@@ -4,6 +4,7 @@ import culprit from './culprit.ts';
 import flaky from './flaky.ts';
 import { readFolders } from './folders.ts';
 import incident from './incident.ts';
+import incidents from './incident-faults.ts';
 import locate from './locate.ts';
 import logs from './logs.ts';
 
@@ -19,7 +20,8 @@ const sets: Record<string, (dataDir: string, reposDir: string) => Promise<Row[]>
   'ci-flaky': flaky,
   culprit,
   locate,
-  incident,
+  incidents,
+  'incident-scenarios': incident,
 };
 
 const { dataDir, reposDir, only } = readFolders('npm run evaluate --', Object.keys(sets));
