@@ -8,7 +8,7 @@ import { PathPolicy } from './paths.ts';
 import { Repository } from './repository.ts';
 import { type RepositoryTool, runTool } from './tools/index.ts';
 
-async function openLocal(dir: string): Promise<Repository> {
+export async function openLocal(dir: string): Promise<Repository> {
   const upwards = { env: { GIT_CEILING_DIRECTORIES: '' } };
   const gitDir = await new Git(dir).text(['rev-parse', '--absolute-git-dir'], upwards).catch((error) => {
     throw error instanceof GitFailure ? new UsageError(`${dir} is not a git repository`) : error;

@@ -6,6 +6,8 @@ export function seeded(seed: number) {
     return state / 2 ** 32;
   };
   return {
+    /** From 0 up to 1. */
+    share: next,
     chance: (share: number) => next() < share,
     pick: <Item>(items: readonly Item[]): Item => items[Math.floor(next() * items.length)],
   };
