@@ -6,6 +6,7 @@ import { addAgent } from './commands/agent.ts';
 import { addApprovals } from './commands/approvals.ts';
 import { addAudit } from './commands/audit.ts';
 import { addBackup } from './commands/backup.ts';
+import { addBisect } from './commands/bisect.ts';
 import { addDeadLetters } from './commands/dead-letters.ts';
 import { addDemo } from './commands/demo.ts';
 import { addDiagnose } from './commands/diagnose.ts';
@@ -49,6 +50,7 @@ addBackup(program);
 addExplain(program);
 addDiagnose(program);
 addRepositoryCommands(program);
+addBisect(program);
 
 // A reader such as `head` has simply seen enough.
 process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? 0 : 1));

@@ -9,7 +9,7 @@ export function seeded(seed: number) {
     /** From 0 up to 1. */
     share: next,
     chance: (share: number) => next() < share,
-    pick: <Item>(items: readonly Item[]): Item => items[Math.floor(next() * items.length)],
+    pick: <Item>(items: readonly Item[]): Item => items[Math.floor(next() * items.length)] as Item,
   };
 }
 

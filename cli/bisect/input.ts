@@ -1,0 +1,52 @@
+import type { Repository } from '../../adapters/git/repository.ts';
+import { Range } from '../../agents/analysis/bisect/range.ts';
+import { messageOf, NotFound, UsageError } from '../../schemas/errors.ts';
+import { counted } from '../../schemas/text.ts';
+import { openBuildOutput } from '../explain/input.ts';
+
+const MOST_COMMITS = 10_000;
+const FAILURE_KEPT = 100_000;
+
+export async function readRange(
+  repository: Repository,
+  names: { good: string; bad: string },
+): Promise<Range> {
+  const resolve = (name: string) =>
+    repository.resolve(name).catch((error: unknown) => {
+      throw error instanceof NotFound ? new UsageError(error.message) : error;
+    });
+  const [good, bad] = [await resolve(names.good), await resolve(names.bad)];
+  const list = ['rev-list', '--topo-order', '--parents', `--max-count=${MOST_COMMITS + 1}`, bad, `^${good}`];
+  const lines = (await repository.git.text(list)).split('\n').filter(Boolean);
+  if (lines.length === 0)
+    throw new UsageError(
+      `${names.bad} has no commit that ${names.good} lacks. Are --good and --bad swapped?`,
+    );
+  if (lines.length > MOST_COMMITS)
+    throw new UsageError(`The range has over ${counted(MOST_COMMITS, 'commit')}. Give a later --good.`);
+  if (!(await repository.git.text(['merge-base', good, bad], { alsoFine: 1 })))
+    throw new UsageError(`${names.good} and ${names.bad} share no history. Is the clone shallow?`);
+  const commits = lines.map((line) => line.split(' '));
+  return new Range(
+    good,
+    commits.map(([commit = '', ...parents]) => ({ commit, parents })),
+  );
+}
+
+/** The failures of a test report, or the end of any other text. */
+export async function readFailureFile(file: string): Promise<string> {
+  try {
+    const input = await openBuildOutput(file);
+    if ('report' in input) {
+      const lines = input.report.failures.map(
+        ({ class_name, name, message = '', details = '' }) => `${class_name} ${name}\n${message}\n${details}`,
+      );
+      return lines.join('\n');
+    }
+    let text = '';
+    for await (const chunk of input.log) text = (text + chunk).slice(-FAILURE_KEPT);
+    return text;
+  } catch (error) {
+    throw new UsageError(`Cannot read ${file}: ${messageOf(error)}`);
+  }
+}
