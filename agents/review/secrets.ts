@@ -1,9 +1,7 @@
 import type { Finding } from '../../schemas/report.ts';
+import { masksIn } from '../../text/secrets/index.ts';
 import type { ChangedFile } from './diff.ts';
 import { isForeign, isIllustration } from './file-kinds.ts';
-
-/** The hub masks each secret before an agent sees it, so the mask is what gives it away. */
-const MASK = /\[REDACTED:([a-z-]{1,30})\]/g;
 
 /** Recognised by their surroundings rather than their form, so that a made-up one looks the same. */
 const GUESSES: Record<string, string> = {
@@ -42,12 +40,13 @@ function findingFor(
       };
 }
 
+/** The hub masks each secret before an agent sees it, so the mask is what gives it away. */
 export function* secretsIn({ path, added }: ChangedFile): Generator<Finding> {
   for (const { line, text } of added) {
     if (!text.includes('[REDACTED:')) continue;
-    for (const { 0: mask, 1: kind = '', index } of text.matchAll(MASK)) {
-      const around = text.slice(Math.max(0, index - 100), index + mask.length + 100);
-      const found = findingFor(kind, around, text.slice(index + mask.length, index + 300), path);
+    for (const { kind, start, end } of masksIn(text)) {
+      const around = text.slice(Math.max(0, start - 100), end + 100);
+      const found = findingFor(kind, around, text.slice(end, end + 300), path);
       if (!found) continue;
       yield { ...found, file: path, line, rule: 'secret', origin: 'repository' };
       break;

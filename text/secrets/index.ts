@@ -1,0 +1,46 @@
+import { inAssignments } from './assignments.ts';
+import { onCommandLines } from './commands.ts';
+import { inKnownFormats } from './formats.ts';
+import { inPhrases } from './phrases.ts';
+import type { Secret } from './secret.ts';
+import { byProviderRules } from './secretlint.ts';
+
+/** Where two find the same secret, the earlier one names its kind. */
+const FINDERS = [inKnownFormats, byProviderRules, inPhrases, inAssignments, onCommandLines];
+
+/** No secret fits into less, together with what gives it away. */
+const SHORTEST_TEXT = 10;
+
+/** The secrets of a text, in order and apart from each other. Time is linear in the text's length. */
+export function findSecrets(text: string): Secret[] {
+  if (text.length < SHORTEST_TEXT) return [];
+  const apart: Secret[] = [];
+  for (const secret of FINDERS.flatMap((find) => find(text)).sort((a, b) => a.start - b.start)) {
+    const last = apart.at(-1);
+    if (last && secret.start < last.end) last.end = Math.max(last.end, secret.end);
+    else apart.push(secret);
+  }
+  return apart;
+}
+
+/** Keeps the secret's line breaks and diff signs, so that line numbers still hold and a diff still parses. */
+export const maskFor = (kind: string, secret: string): string =>
+  `[REDACTED:${kind}]${secret.match(/\n[ +-]?/g)?.join('') ?? ''}`;
+
+export function maskSecrets(text: string): string {
+  let masked = '';
+  let place = 0;
+  for (const { kind, start, end } of findSecrets(text)) {
+    masked += text.slice(place, start) + maskFor(kind, text.slice(start, end));
+    place = end;
+  }
+  return masked + text.slice(place);
+}
+
+/** The masks in a text that has been through `maskSecrets`. */
+export const masksIn = (text: string): Secret[] =>
+  [...text.matchAll(/\[REDACTED:([a-z\d-]{1,30})\]/g)].map(({ 0: mask, 1: kind = '', index }) => ({
+    kind,
+    start: index,
+    end: index + mask.length,
+  }));

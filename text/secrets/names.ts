@@ -1,0 +1,50 @@
+import type { Sort } from './values.ts';
+import { setOf, wordsOf } from './words.ts';
+
+const QUALIFIER = 'prod|production|staging|dev|test|live|old|new|base|value|data|b64|base64|\\d{1,2}';
+
+/** The end of a name that may be a secret's. The search leaps to these, and `sortOf` then reads the whole name. */
+export const NAME_END = new RegExp(
+  `(?:pass(?:word|wd|phrase|code)?|pwd?|psw|secret|token|key|auth|credentials?)(?:[_.-]?(?:${QUALIFIER}))?(?=[\\s"'\`\\\\:=?>(<])`,
+  'gi',
+);
+
+const TRAILING = new RegExp(`^(?:${QUALIFIER}|b|64)$`);
+const PASSWORD =
+  /(?:password|passwd|passphrase|passcode|pwd)$|^(?:pw|psw|(?:root|bind|db|admin)pw|(?:db|ssh|store|key|require|admin|root|user|smtp)pass|masterauth)$/;
+const KEY = /(?:secret|token)$|^(?:api|secret|access|private|app|auth)key$|^credentials?$/;
+const SECRET_KEYS = setOf(
+  'api secret access private account app application auth master signing encryption encrypt crypt license licence client subscription service admin deploy session hmac jwt aes shared consumer integration routing storage write',
+);
+const HARMLESS_KEYS = setOf(
+  'public pub gpg pgp cache site project issue primary foreign partition sort row object idempotency host publishable',
+);
+const HARMLESS_TOKENS = setOf(
+  'page next continuation pagination cursor sync idempotency cancellation request lock change resume key unexpected expected csrf xsrf',
+);
+const NAMES_OF_SECRETS = setOf('existing pull tls');
+
+/** What a name such as `DB_PASSWORD` or `spring.datasource.password` says that its value is. */
+export function sortOf(name: string): Sort | undefined {
+  const words = wordsOf(name);
+  while (words.length > 1 && TRAILING.test(words.at(-1) ?? '')) words.pop();
+  const last = words.at(-1) ?? '';
+  const before = words.at(-2) ?? '';
+  const isVariable = /^[A-Z\d_]+$/.test(name);
+
+  // `PASS: name` is a test that passed, and `PWD` a folder.
+  if (name === 'PASS' || name === 'PWD' || name === 'OLDPWD') return 'key';
+  if (PASSWORD.test(last)) return 'password';
+  if (last === 'pass')
+    return isVariable || /^(?:db|user|admin|smtp|mail|ssh|become|sudo|auth|key|store|proxy|)$/.test(before)
+      ? 'password'
+      : 'key';
+  if (last === 'token' && HARMLESS_TOKENS.has(before)) return undefined;
+  if (last === 'secret' && NAMES_OF_SECRETS.has(before)) return undefined;
+  if (KEY.test(last) || (last === 'key' && SECRET_KEYS.has(before)))
+    return isVariable || (/^(?:client|jwt|session|app|api)$/.test(before) && last === 'secret')
+      ? 'password'
+      : 'key';
+  if (last === 'key') return isVariable && before && !HARMLESS_KEYS.has(before) ? 'key' : undefined;
+  return last === 'auth' ? 'key' : undefined;
+}

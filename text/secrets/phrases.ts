@@ -1,0 +1,43 @@
+import { matchesOf, type Secret } from './secret.ts';
+import { isSecretValue, type Sort } from './values.ts';
+
+/** Fixed wordings that hold a secret. The first group is what comes before it, and the second the secret. */
+const PHRASES: [kind: string, sort: Sort, pattern: RegExp][] = [
+  ['url-password', 'password', /(:\/\/[^\s:/@"']{0,100}:)([^\s/"']{3,200})@/g],
+  [
+    'authorization',
+    'key',
+    /((?:Bearer|[Aa]uthorization["']?[:=,] ?["']?(?:bearer|Basic|basic|[Tt]oken|ApiKey)) )([\w+/=.~-]{12,2000})/g,
+  ],
+  // Azure's shared access signatures
+  ['password', 'key', /([?&]sig=)([\w%+/=]{30,200})/g],
+  // SQL, Oracle's logins, and Go's address of a MySQL server
+  ['password', 'password', /(IDENTIFIED (?:WITH \w{1,40} )?BY ["']?|identified by ')([^\s"';]{1,200})/g],
+  ['password', 'password', /((?:jdbc:oracle:thin:|sqlplus (?:-\w )?)\w{1,60}\/)([^\s@]{1,200})@/g],
+  ['password', 'password', /(:)([^\s:@"'/]{1,100})@tcp\(/g],
+  // Piped into a login
+  [
+    'password',
+    'password',
+    /(echo (?:-n )?["']?)([^\s"']{1,200})["']? ?\|[^\n|]{0,200}?(?:--password-stdin|sudo -S)/g,
+  ],
+  ['password', 'password', /(echo ["']?\w{1,40}:)([^\s"']{1,200})["']? ?\| ?(?:sudo )?chpasswd/g],
+  // A user and a password, as HTTP clients take them
+  [
+    'password',
+    'password',
+    /((?:auth ?= ?|BasicAuth|Credentials?|PasswordAuthentication)\(["'][^\s"']{1,100}["'], ?["'])([^\s"']{1,200})["']/g,
+  ],
+];
+
+const ANY_PHRASE = new RegExp(PHRASES.map(([, , { source }]) => source).join('|'));
+
+export function inPhrases(text: string): Secret[] {
+  if (!ANY_PHRASE.test(text)) return [];
+  return PHRASES.flatMap(([kind, sort, pattern]) =>
+    matchesOf(pattern, text).flatMap(({ 1: before = '', 2: value = '', index }) => {
+      const start = index + before.length;
+      return isSecretValue(value, sort, 'plain') ? [{ kind, start, end: start + value.length }] : [];
+    }),
+  );
+}
