@@ -4,6 +4,7 @@ import type { Grant } from '../../schemas/declaration.ts';
 import { messageOf, Refused, Unavailable } from '../../schemas/errors.ts';
 import { ofKind, type RecordOf, type TraceRecord } from '../../schemas/records.ts';
 import { Report } from '../../schemas/report.ts';
+import { redactor } from '../redact.ts';
 import type { RunOutcome, RunRequest } from '../roster/remote-agent.ts';
 import { CallKeys, relay } from '../runs/calls.ts';
 import { runRecordOf } from '../runs/run-record.ts';
@@ -81,7 +82,8 @@ async function replayRun(
   else {
     run.version = outcome.version;
     // Parsed again, so that a default which a later version adds to reports is no difference.
-    const before = Report.parse(recorded.report);
+    // Masked again, as today's rules may find more secrets.
+    const before = redactor([])(Report.parse(recorded.report));
     if (stringify(before) !== stringify(outcome.report))
       Object.assign(run, { result: 'changed', diff: await difference(before, outcome.report) });
   }
