@@ -6,6 +6,7 @@ import type { TestReport } from '../../schemas/test-report.ts';
 import type { JenkinsApi } from './api.ts';
 import { readCheckout } from './checkout.ts';
 import { pathOf } from './jobs.ts';
+import { readForResult } from './reports/files.ts';
 import { readJenkinsReport } from './reports/jenkins-json.ts';
 
 // No `stdout`: Jenkins repeats a suite's whole output in each of its cases.
@@ -18,10 +19,12 @@ const TEST_REPORT = { tree: `${PLAIN},childReports[result[${PLAIN}]]`, answer: z
 async function readTests(
   api: JenkinsApi,
   build: BuildRef,
+  hasFailed: boolean,
   signal: AbortSignal,
 ): Promise<TestReport | undefined> {
   try {
-    return readJenkinsReport(await api.ask(`${pathOf(build)}testReport/`, TEST_REPORT, signal));
+    const json = await api.ask(`${pathOf(build)}testReport/`, TEST_REPORT, signal);
+    return readForResult(hasFailed, (reading) => readJenkinsReport(json, reading));
   } catch (error) {
     if (error instanceof Refused || error instanceof BadInput) return undefined;
     throw error;
@@ -43,5 +46,8 @@ export async function completeBuild(
   const { refs } = await readCheckout(api, known, signal);
   const completed = { ...event, refs, url: event.url ?? refs.build.url };
   if (completed.type !== 'test_result' || !isNotified) return completed;
-  return { ...completed, tests: (await readTests(api, build, signal)) ?? completed.tests };
+  return {
+    ...completed,
+    tests: (await readTests(api, build, completed.result === 'failed', signal)) ?? completed.tests,
+  };
 }

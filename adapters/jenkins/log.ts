@@ -12,10 +12,8 @@ function linesIn(bytes: Buffer): number {
 }
 
 /** The end of a console log. However long the log is, little more than twice the tail is ever in memory. */
-export async function readLog(
-  api: JenkinsApi,
-  build: BuildRef,
-  signal: AbortSignal,
+export async function tailOf(
+  log: Iterable<Buffer> | AsyncIterable<Buffer>,
 ): Promise<{ text: string; first_line: number }> {
   let chunks: Buffer[] = [];
   let length = 0;
@@ -32,7 +30,7 @@ export async function readLog(
     return tail;
   };
 
-  for await (const chunk of await api.consoleText(build, signal)) {
+  for await (const chunk of log) {
     chunks.push(chunk);
     length += chunk.length;
     if (length > 2 * TAIL_BYTES) trim();
@@ -40,3 +38,6 @@ export async function readLog(
   const text = plainOutput(trim().toString());
   return { text, first_line };
 }
+
+export const readLog = async (api: JenkinsApi, build: BuildRef, signal: AbortSignal) =>
+  tailOf(await api.consoleText(build, signal));

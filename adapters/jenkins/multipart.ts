@@ -1,12 +1,14 @@
 import { BadInput, messageOf } from '../../schemas/errors.ts';
 import type { Webhook } from '../../schemas/ports/receive.ts';
+import { looksLikeTestReport } from './reports/index.ts';
+import type { NamedBytes } from './reports/unpack.ts';
 
 const MOST_FILES = 5000;
 
-export interface UploadedFile {
-  /** Left out for a raw body. */
-  name?: string;
-  bytes: Buffer;
+export interface Upload {
+  reports: NamedBytes[];
+  logs: NamedBytes[];
+  fields: Record<string, string>;
 }
 
 /** The body decides whether it is multipart: pipelines often send a content type that says otherwise. */
@@ -14,11 +16,9 @@ const boundaryOf = (body: Buffer): string | undefined =>
   /^\s*--([^\r\n]{1,200})\r\ncontent-/i.exec(body.toString('latin1', 0, 300))?.[1];
 
 /** The files of an upload, and the plain fields of its form. */
-export async function readUpload({
-  body,
-}: Webhook): Promise<{ files: UploadedFile[]; fields: Record<string, string> }> {
+export async function readUpload({ body }: Webhook): Promise<Upload> {
   const boundary = boundaryOf(body);
-  if (!boundary) return { files: [{ bytes: body }], fields: {} };
+  if (!boundary) return { reports: [{ bytes: body }], logs: [], fields: {} };
 
   const { Busboy } = await import('@fastify/busboy');
   const parts: { field: string; name: string | undefined; chunks: Buffer[] }[] = [];
@@ -39,14 +39,17 @@ export async function readUpload({
     throw new BadInput(`the multipart body cannot be read: ${messageOf(error)}`);
   });
 
-  const files: UploadedFile[] = [];
+  const reports: NamedBytes[] = [];
+  const logs: NamedBytes[] = [];
   const fields = new Map<string, string>();
   for (const { field, name, chunks } of parts) {
     const bytes = Buffer.concat(chunks);
+    if (field === 'log') logs.push({ name: name || field, bytes });
     // `curl -F 'report=<file'` sends a file as a plain field.
-    if (name || bytes.includes('<test')) files.push({ name: name || field, bytes });
+    else if (name || bytes.includes('<test') || looksLikeTestReport(bytes))
+      reports.push({ name: name || field, bytes });
     else fields.set(field, bytes.toString());
   }
-  if (files.length === 0) throw new BadInput('the multipart body holds no file');
-  return { files, fields: Object.fromEntries(fields) };
+  if (reports.length + logs.length === 0) throw new BadInput('the multipart body holds no file');
+  return { reports, logs, fields: Object.fromEntries(fields) };
 }

@@ -10,6 +10,7 @@ import { BuildResult, finishedBuild } from './events.ts';
 import { givenFields } from './fields.ts';
 import { buildOf, isJobName, type Job, jobAt, jobNamed } from './jobs.ts';
 import { Tally } from './reports/tally.ts';
+import { splitName } from './reports/values.ts';
 import { branchIn, commitIn, headIn, pullRequestOf, withoutLogin } from './revision.ts';
 
 const LONGEST_LOG = 200_000;
@@ -51,13 +52,7 @@ function jobIn({ name, url, build }: z.output<typeof Finished>): Job {
 
 function testsIn({ failed_tests, ...counts }: z.output<typeof Summary>): TestReport {
   const tally = new Tally();
-  for (const test of failed_tests) {
-    tally.list('failures', () => {
-      // The plugin joins class and name with a dot, and a name's parameters may hold dots of their own.
-      const dot = test.lastIndexOf('.', test.search(/[[(\s]|$/));
-      return { class_name: test.slice(0, Math.max(0, dot)), name: test.slice(dot + 1) };
-    });
-  }
+  for (const test of failed_tests) tally.list('failures', () => splitName(test));
   return { ...tally.report, ...counts, outcomes: undefined };
 }
 

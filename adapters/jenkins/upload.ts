@@ -3,15 +3,16 @@ import { z } from 'zod';
 import { BadInput } from '../../schemas/errors.ts';
 import { parseOr } from '../../schemas/parse.ts';
 import type { Translation, Webhook } from '../../schemas/ports/receive.ts';
-import type { TestReport } from '../../schemas/test-report.ts';
-import { oneLine } from '../../schemas/text.ts';
+import { webUrl } from '../payload/url.ts';
 import { BuildResult, testResultOf } from './events.ts';
 import { CommitField, Field, givenFields, JobField, NumberField } from './fields.ts';
 import { buildOf, jobNamed } from './jobs.ts';
-import { readUpload, type UploadedFile } from './multipart.ts';
-import { readTestReport } from './reports/index.ts';
-import { mergeReports } from './reports/tally.ts';
-import { branchIn, pullRequestOf } from './revision.ts';
+import { tailOf } from './log.ts';
+import { readUpload } from './multipart.ts';
+import { decodeLoosely } from './reports/decode.ts';
+import { readForResult, readReports, unpackReports } from './reports/files.ts';
+import { type NamedBytes, Unpacker } from './reports/unpack.ts';
+import { branchIn, pullRequestOf, withoutLogin } from './revision.ts';
 
 const Query = z.object({
   job: JobField,
@@ -19,18 +20,34 @@ const Query = z.object({
   commit: CommitField.optional(),
   head: CommitField.optional(),
   parts: NumberField.refine((parts) => parts > 0, 'must be at least 1').optional(),
+  part: Field.optional(),
+  url: Field.transform((url) => webUrl(url))
+    .pipe(z.instanceof(URL, { error: 'is not an http or https URL' }))
+    .transform(({ href }) => withoutLogin(href))
+    .optional(),
   branch: Field.optional(),
   pr: NumberField.optional(),
   result: BuildResult.optional(),
 });
 
-function reportIn({ name, bytes }: UploadedFile): TestReport {
-  try {
-    return readTestReport(bytes);
-  } catch (error) {
-    throw name && error instanceof BadInput ? new BadInput(`${oneLine(name)}: ${error.message}`) : error;
-  }
+/** The end of the logs that came with an upload, one after the other. */
+async function logIn(logs: NamedBytes[], unpacker: Unpacker): Promise<string | undefined> {
+  const texts: Buffer[] = [];
+  for (const log of logs)
+    for (const { bytes } of await unpacker.filesIn(log))
+      texts.push(Buffer.from(`${decodeLoosely(bytes).trimEnd()}\n`));
+  return logs.length > 0 ? (await tailOf(texts)).text : undefined;
 }
+
+/** Jenkins ends a finished build's log with its result. */
+const resultIn = (log = '') =>
+  BuildResult.safeParse(/Finished: ([A-Z_]+)\s*$/.exec(log.slice(-100))?.[1]).data;
+
+const digestOf = (files: NamedBytes[], label: string | undefined): string =>
+  hash(
+    'sha256',
+    [...files.map(({ bytes }) => hash('sha256', bytes)).sort(), ...(label ? [label] : [])].join(),
+  );
 
 /** `job=$JOB_NAME` in a URL loses one level of escaping, so that the branch `feature/x` looks like a folder. */
 const withEscapedBranch = (job: string, branch: string | undefined): string =>
@@ -38,35 +55,37 @@ const withEscapedBranch = (job: string, branch: string | undefined): string =>
 
 /** Test reports that a pipeline posts itself. Each upload is one part of its build, so that parallel stages add up. */
 export async function translateUpload(webhook: Webhook): Promise<Translation> {
-  const { files, fields } = await readUpload(webhook);
+  const { reports, logs, fields } = await readUpload(webhook);
   const query = parseOr(
     Query,
     { ...givenFields(fields), ...givenFields(webhook.query) },
     (problems) => new BadInput(`the query is wrong: ${problems}`),
   );
-  const tests = mergeReports(files.map(reportIn));
+  const unpacker = new Unpacker();
+  const files = await unpackReports(reports, unpacker);
+  const log = await logIn(logs, unpacker);
+  // Without a report, nothing says that the build passed.
+  const stated = query.result ?? resultIn(log) ?? (files.length > 0 ? 'passed' : 'failed');
+  const tests =
+    files.length > 0
+      ? readForResult(stated === 'failed', (reading) => readReports(files, reading))
+      : undefined;
 
   const branch = branchIn(query.branch);
   const job = withEscapedBranch(query.job, branch);
   const refs = {
-    build: buildOf(jobNamed(job), query.build),
+    build: { ...buildOf(jobNamed(job), query.build), url: query.url },
     commit: query.head ?? query.commit,
     branch,
     pull_request: query.pr ? { number: query.pr } : pullRequestOf(job, {}),
   };
   const merge_commit = query.commit === refs.commit ? undefined : query.commit;
   // A build can be red with a green report, as when a test file did not load. It is never green with a red one.
-  const hasFailures = tests.failed > 0 || tests.failures.length > 0;
-  const result = hasFailures ? 'failed' : (query.result ?? 'passed');
-  const part = hash(
-    'sha256',
-    files
-      .map(({ bytes }) => hash('sha256', bytes))
-      .sort()
-      .join(),
-  );
+  const result = tests?.failed || tests?.failures.length ? 'failed' : stated;
+  // A log may have grown when the same reports are sent again.
+  const part = digestOf(files.length > 0 ? files : logs, query.part);
   return {
-    identity: [job, query.build, query.commit, query.pr, result, part].map(String),
-    event: testResultOf({ result, refs, tests, parts: query.parts, merge_commit }, part),
+    identity: [job, query.build, query.commit, query.pr, result, part, ...(log ? ['log'] : [])].map(String),
+    event: testResultOf({ result, refs, tests, log, parts: query.parts, merge_commit }, part),
   };
 }

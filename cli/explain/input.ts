@@ -2,15 +2,17 @@ import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { createGunzip } from 'node:zlib';
-import { looksLikeTestReport, readTestReport } from '../../adapters/jenkins/reports/index.ts';
+import { readReports, unpackReports } from '../../adapters/jenkins/reports/files.ts';
+import { HEAD_BYTES } from '../../adapters/jenkins/reports/formats.ts';
+import { looksLikeTestReport } from '../../adapters/jenkins/reports/index.ts';
+import { MOST_MIB, packingOf } from '../../adapters/jenkins/reports/unpack.ts';
 import { BadInput } from '../../schemas/errors.ts';
 import type { TestReport } from '../../schemas/test-report.ts';
 
 type Bytes = AsyncIterable<Buffer>;
 
 const CHUNK_BYTES = 256 * 1024;
-const HEAD_BYTES = 8192;
-const MAX_REPORT_MIB = 100;
+const REPORT_NAME = /\.(?:xml|trx|tap)(?:\.gz)?$/i;
 
 /** The first bytes, and then all of them again: a pipe cannot be opened twice. */
 async function peek(source: Bytes): Promise<{ head: Buffer; bytes: Bytes }> {
@@ -33,8 +35,7 @@ async function whole(bytes: Bytes): Promise<Buffer> {
   let size = 0;
   for await (const chunk of bytes) {
     size += chunk.length;
-    if (size > MAX_REPORT_MIB * 2 ** 20)
-      throw new BadInput(`a test report may be up to ${MAX_REPORT_MIB} MiB`);
+    if (size > MOST_MIB * 2 ** 20) throw new BadInput(`a test report may be up to ${MOST_MIB} MiB`);
     chunks.push(chunk);
   }
   return Buffer.concat(chunks);
@@ -45,6 +46,10 @@ async function* decoded(bytes: Bytes, encoding: BufferEncoding): AsyncIterable<s
   for await (const chunk of bytes) yield decoder.write(chunk);
 }
 
+/** A report of an unknown format must not be misread as a log. A log in JSON has a document on each line. */
+const isJsonDocument = (file: string, head: Buffer): boolean =>
+  /\.json(?:\.gz)?$/i.test(file) && /^\s*[{[]/.test(String(head)) && !/^\s*\{.*\}\s*\n\{/.test(String(head));
+
 /** A test report is read whole; anything else is a console log, given as a stream. */
 export async function openBuildOutput(
   file: string,
@@ -52,14 +57,14 @@ export async function openBuildOutput(
   const raw = await peek(
     file === '-' ? process.stdin : createReadStream(file, { highWaterMark: CHUNK_BYTES }),
   );
-  const startsWith = (head: Buffer, hex: string) => head.toString('hex', 0, 2) === hex;
   // A failure reaches whoever reads the pipeline's last stream.
-  const { head, bytes } = startsWith(raw.head, '1f8b')
-    ? await peek(pipeline(raw.bytes, createGunzip({ chunkSize: CHUNK_BYTES }), () => {}))
-    : raw;
+  const { head, bytes } =
+    packingOf(raw.head) === 'gzip'
+      ? await peek(pipeline(raw.bytes, createGunzip({ chunkSize: CHUNK_BYTES }), () => {}))
+      : raw;
 
-  if (/\.xml(?:\.gz)?$/i.test(file) || looksLikeTestReport(head))
-    return { report: readTestReport(await whole(bytes)) };
+  if (REPORT_NAME.test(file) || isJsonDocument(file, head) || packingOf(head) || looksLikeTestReport(head))
+    return { report: readReports(await unpackReports([{ bytes: await whole(bytes) }])) };
   // Windows PowerShell's `>` writes UTF-16.
-  return { log: decoded(bytes, startsWith(head, 'fffe') ? 'utf16le' : 'utf8') };
+  return { log: decoded(bytes, head.toString('hex', 0, 2) === 'fffe' ? 'utf16le' : 'utf8') };
 }

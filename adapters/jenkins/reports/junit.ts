@@ -1,7 +1,9 @@
 import { BadInput } from '../../../schemas/errors.ts';
-import type { TestCase, TestReport } from '../../../schemas/test-report.ts';
-import { keptOutput, type Outcome, Tally, type TestName } from './tally.ts';
-import { decodeEntities, decodeText, type Element, scanXml, type XmlReader } from './xml.ts';
+import { counted } from '../../../schemas/text.ts';
+import { brokenSuite, type Facts, isRed, type Reading, type Run, withRetriesJoined } from './runs.ts';
+import type { Outcome } from './tally.ts';
+import { type Element, scanXml, type XmlReader } from './xml.ts';
+import { attribute, textOf } from './xml-tree.ts';
 
 const MOST_OF_A_PART = 1000;
 
@@ -20,101 +22,102 @@ const PARTS = new Map<string, Part>([
 ]);
 type Part = 'failures' | 'skips' | 'retries' | 'traces' | 'outputs';
 
+/** GoogleTest and CTest say so in an attribute, with no element. */
+const NOT_RUN = /^(?:disabled|notrun|skipped|suppressed|ignored)$/i;
+const FAILED = /^(?:fail|failed|failure|error|errored)$/i;
+/** These runners never repeat a case for a retry, so two cases of one name are two tests. */
+const NEVER_REPEATS =
+  /<testsuites [^>]*name="(?:jest|vitest|mocha) tests"|surefire-test-report|by org\.testng/i;
+
 /** A suite or a case that is being read. */
-interface Scope extends Partial<Record<Part, Element[]>> {
+interface Scope extends Partial<Record<Part, { element: Element }[]>> {
   element: Element;
-  /** Listed tests that printed nothing themselves. A suite's output comes after its cases. */
-  silent?: TestCase[];
+  /** Of a suite: its own cases, and whether anything inside it has failed, be it only once. */
+  cases: Run[];
+  hasFailure?: boolean;
 }
 
-function attribute(element: Element | undefined, name: string): string | undefined {
-  const value = element?.attributes.get(name);
-  return value ? decodeEntities(value) : undefined;
+function outcomeOf(test: Scope): Outcome {
+  const says = (words: RegExp) =>
+    ['status', 'result'].some((name) => words.test(attribute(test, name) ?? ''));
+  if (test.failures) return 'failed';
+  if (test.skips || says(NOT_RUN)) return 'skipped';
+  if (test.retries) return 'flaky';
+  return says(FAILED) ? 'failed' : 'passed';
 }
 
-const textOf = (elements: Element[] = []): string =>
-  elements.map(({ content = '' }) => decodeText(content).trim()).join('\n');
-
-function outcomeOf({ failures, skips, retries }: Scope): Outcome {
-  if (failures) return 'failed';
-  if (skips) return 'skipped';
-  return retries ? 'flaky' : 'passed';
-}
-
-const nameOf = (element: Element, suite: Scope | undefined): TestName => ({
-  class_name: attribute(element, 'classname') ?? attribute(suite?.element, 'name') ?? '',
-  name: attribute(element, 'name') ?? '',
-});
-
-function describe(
-  { element, failures, retries, traces, outputs }: Scope,
-  suite: Scope | undefined,
-): TestCase {
-  const problem = failures?.[0] ?? retries?.[0];
-  const line = attribute(element, 'line') ?? '';
+function factsOf(test: Scope, suite: Scope | undefined): Facts {
+  const { failures, retries, traces, outputs } = test;
+  const problems = failures ?? retries?.slice(0, 1) ?? [];
+  const messages = problems.flatMap((each) => attribute(each, 'message') ?? attribute(each, 'type') ?? []);
+  const line = attribute(test, 'line') ?? '';
   return {
-    ...nameOf(element, suite),
-    file: attribute(element, 'file') ?? attribute(suite?.element, 'file'),
+    file: attribute(test, 'file') ?? attribute(suite, 'file'),
     line: /^\d{1,9}$/.test(line) ? Number(line) : undefined,
-    message: attribute(problem, 'message') ?? attribute(problem, 'type'),
+    message: [...new Set(messages)].join('\n'),
     details: textOf(failures ?? traces?.slice(0, 1)),
-    output: textOf(outputs),
+    output: textOf(outputs).trim() || textOf(suite?.outputs),
     failed_attempts: retries && retries.length + (failures ? 1 : 0),
   };
+}
+
+function runOf(test: Scope, suite: Scope | undefined): Run {
+  const outcome = outcomeOf(test);
+  return {
+    class_name: attribute(test, 'classname') ?? attribute(suite, 'name') ?? '',
+    name: attribute(test, 'name') ?? '',
+    outcome,
+    facts: outcome === 'passed' ? undefined : () => factsOf(test, suite),
+  };
+}
+
+/** A failure of the suite itself, or one that it declares and none of its cases shows. */
+function ownFailureOf(suite: Scope): Run | undefined {
+  const declared = Number(attribute(suite, 'failures') ?? 0) + Number(attribute(suite, 'errors') ?? 0);
+  if (!suite.failures && (suite.hasFailure || !(declared > 0))) return undefined;
+  return brokenSuite(attribute(suite, 'name') ?? '', () => ({
+    ...factsOf(suite, undefined),
+    ...(!suite.failures && { message: `The suite declares ${counted(declared, 'failure')}, but lists none` }),
+  }));
 }
 
 class JunitReader implements XmlReader {
   readonly textual = new Set(['failure', 'error', 'skipped', 'stackTrace', 'system-out', 'system-err']);
   readonly structural = new Set(['testsuites', 'testsuite', 'testcase']);
-  readonly tally = new Tally();
+  readonly runs: Run[] = [];
   readonly #scopes: Scope[] = [];
   isJunit = false;
+
+  constructor(private readonly reading: Reading) {}
 
   open(element: Element): void {
     if (this.structural.has(element.name)) {
       this.isJunit = true;
-      this.#scopes.push({ element });
+      this.#scopes.push({ element, cases: [] });
     }
     const scope = this.#scopes.at(-1);
     const part = PARTS.get(element.name);
     if (!scope || !part) return;
     scope[part] ??= [];
-    if (scope[part].length < MOST_OF_A_PART) scope[part].push(element);
+    if (scope[part].length < MOST_OF_A_PART) scope[part].push({ element });
   }
 
   close(name: string): void {
     const scope = this.structural.has(name) && this.#scopes.pop();
     if (!scope) return;
-    if (name === 'testcase') this.#closeCase(scope);
-    else this.#closeSuite(scope);
-  }
-
-  #closeCase(test: Scope): void {
-    const suite = this.#scopes.at(-1);
-    const listed = this.tally.count(nameOf(test.element, suite), outcomeOf(test), () =>
-      describe(test, suite),
-    );
-    if (!suite || !listed || listed.output) return;
-    suite.silent ??= [];
-    suite.silent.push(listed);
-  }
-
-  #closeSuite(suite: Scope): void {
-    // A suite that could not start is no test, but its report must not look green.
-    if (suite.failures) this.tally.list('failures', () => ({ ...describe(suite, suite), name: '<init>' }));
-    if (!suite.silent) return;
-    const output = keptOutput(textOf(suite.outputs));
-    for (const test of suite.silent) test.output = output;
+    const parent = this.#scopes.at(-1);
+    for (const run of withRetriesJoined(scope.cases, this.reading)) this.runs.push(run);
+    const run = name === 'testcase' ? runOf(scope, parent) : ownFailureOf(scope);
+    if (run) (parent?.cases ?? this.runs).push(run);
+    if (parent) parent.hasFailure ||= scope.hasFailure || (run && (isRed(run) || run.outcome === 'flaky'));
   }
 }
 
-/** Counts `<testcase>` elements. The counts that a report declares are often wrong, and never used. */
-export function readJunit(xml: string): TestReport {
-  const reader = new JunitReader();
+/** Counts `<testcase>` elements, since the counts that a report declares are often wrong. */
+export function readJunit(xml: string, { keepRepeats }: Reading): Run[] {
+  const reader = new JunitReader({ keepRepeats: keepRepeats || NEVER_REPEATS.test(xml.slice(0, 1000)) });
   if (xml.includes('<test')) scanXml(xml, reader);
-  if (reader.isJunit) return reader.tally.report;
+  if (reader.isJunit) return reader.runs;
   const root = /<([A-Za-z][\w:.-]{0,60})/.exec(xml)?.[1];
-  throw new BadInput(
-    `this is not JUnit XML: it has no <testsuite>${root ? `, and begins with <${root}>` : ''}`,
-  );
+  throw new BadInput(`this is no test report of a known format${root ? `: it begins with <${root}>` : ''}`);
 }
