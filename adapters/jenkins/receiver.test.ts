@@ -1,3 +1,4 @@
+import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { BadInput } from '../../schemas/errors.ts';
@@ -164,6 +165,52 @@ describe('an upload', () => {
     expect((await upload(GREEN, { result: 'FAILURE' })).event.result).toBe('failed');
     expect((await upload(RED, { result: 'SUCCESS' })).event.result).toBe('failed');
     expect((await upload(GREEN)).event.result).toBe('passed');
+  });
+
+  test("is about the pull request's own commit, and says what was tested, where, and in how many parts", async () => {
+    const { event } = await upload(RED, {
+      commit: MERGE,
+      head: HEAD,
+      parts: '3',
+      url: 'https://me:pw@ci.test/7',
+    });
+    expect(event).toMatchObject({
+      refs: { commit: HEAD },
+      merge_commit: MERGE,
+      parts: 3,
+      url: 'https://ci.test/7',
+    });
+    await expect(upload(RED, { url: 'javascript:alert(1)' })).rejects.toThrow(/url/);
+    await expect(upload(RED, { parts: '0' })).rejects.toThrow(/parts/);
+  });
+
+  test('is a copy when it is packed, and another part when it is named so', async () => {
+    expect(await upload(gzipSync(RED))).toEqual(await upload(RED));
+    expect((await upload(RED, { part: 'linux' })).identity).not.toEqual((await upload(RED)).identity);
+  });
+
+  test('may be a log alone, which is green only if the pipeline or the log says so', async () => {
+    const withLog = async (log, query = {}) =>
+      (await upload(await multipart({}, { log: new Blob([log]) }), query)).event;
+    expect(await withLog(gzipSync('\x1b[31mno space\r\n'))).toMatchObject({
+      result: 'failed',
+      log: 'no space\n',
+      tests: undefined,
+    });
+    expect((await withLog('built', { result: 'SUCCESS' })).result).toBe('passed');
+    expect((await withLog('built\nFinished: SUCCESS\n')).result).toBe('passed');
+  });
+
+  test('takes a repeated test for a retry, unless nothing else explains a red build', async () => {
+    const repeated = RED.replace('"b"', '"a"');
+    expect((await upload(repeated, { result: 'SUCCESS' })).event).toMatchObject({
+      result: 'passed',
+      tests: { total: 1, flaky: [{ name: 'a' }] },
+    });
+    expect((await upload(repeated, { result: 'FAILURE' })).event.tests).toMatchObject({
+      failed: 1,
+      flaky: [],
+    });
   });
 
   test('finds a branch with a slash although the query lost its escaping', async () => {

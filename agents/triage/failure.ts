@@ -1,13 +1,16 @@
 import type { TestCase } from '../../schemas/test-report.ts';
 import { oneLine } from '../../schemas/text.ts';
 import { cleanLine } from '../analysis/log/clean.ts';
+import { CUES } from '../analysis/log/cues.ts';
 
 const MAX_LINES = 200;
 /** What runners write as the message when the cause is in the body. */
 const SAYS_NOTHING =
-  /^(?:(?:(?:test|build|runtime|collection) )?(?:fail(?:ed|ure)?|error)\W*$|Traceback \(most|=== RUN |File "|self = )/i;
+  /^(?:(?:(?:test|build|runtime|collection) )?(?:fail(?:ed|ure)?|error)\W*$|(?:exit(?:ed)?|failed)(?: with)?(?: (?:error|exit))? (?:code|status):? \d+\W*$|Traceback \(most|=== RUN |File "|self = )/i;
 /** pytest marks the lines of the error, and a plain traceback ends with it. */
 const PYTHON_ERROR = /^E {2,}\S|^[\w.]*(?:Error|Exception)\b/;
+/** Where there is only a test's output, its first line is seldom the error. */
+const ERROR_CUES = [CUES.assertion, CUES.diagnostic, CUES.exception, CUES.errorLabel];
 
 /** node:test wraps the error in one of its own, which repeats the message. */
 const NODE_WRAPPER = /^\s*\[?Error \[ERR_TEST_FAILURE\].{0,20000}?\n {2}cause: /s;
@@ -36,6 +39,7 @@ export function headline(test: TestCase): string {
       .slice(0, 1)
       .find(says) ??
     body.find((line) => PYTHON_ERROR.test(line))?.replace(/^E +/, '') ??
+    body.find((line) => !test.details && ERROR_CUES.some((cue) => cue.test(line.trim())) && says(line)) ??
     body.find(says);
   return oneLine(line ?? test.message ?? '');
 }

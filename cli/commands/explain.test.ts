@@ -69,3 +69,13 @@ test('shows people the error and the failed tests, and lets no text steer the te
   expect(stdout).toContain('a.xml: 3 tests, 1 failed, 1 skipped\n  expected 30\n    CartTest.total');
   expect(stdout).not.toContain('\x1b');
 });
+
+test('shows the error in the output of a test that only exited, and refuses JSON of an unknown format', async () => {
+  const exited = `<testsuite><testcase name="t"><error message="exited with error code 1"/></testcase>
+    <system-out>Executing tests\nprice.cc:8: Assertion 'net == 100' failed.</system-out></testsuite>`;
+  const { stdout, stderr } = await signalbox(['explain', 'a.xml', 'b.json'], {
+    cwd: scratchDir({ 'a.xml': exited, 'b.json': '{"stats":{"failures":1}}' }),
+  });
+  expect(stdout).toMatch(/skipped\n {2}price.cc:8: Assertion/);
+  expect(stderr).toContain('b.json: this JSON is no test report');
+});

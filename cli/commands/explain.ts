@@ -30,7 +30,7 @@ export function addExplain(program: Command): void {
   dataCommand(program, 'explain <file...>', 'say why a build failed, from its console log or test report')
     .addHelpText(
       'after',
-      `\nA file is a console log, JUnit XML or a Jenkins test report, plain or gzipped. "-" is standard input.\n${examples(
+      `\nA file is a console log or a test report: JUnit, TRX, NUnit, xUnit.net, TestNG, go test -json, Jest,\nCTRF, TAP or Jenkins. It may be gzipped, and reports may be in a tar or zip. "-" is standard input.\n${examples(
         'explain console.log',
         'explain --json target/surefire-reports/*.xml',
       )}`,

@@ -1,15 +1,16 @@
 import { clipMiddle } from '../../agents/analysis/log/clean.ts';
 import type { Explanation } from '../../agents/analysis/log/index.ts';
-import { groupBy, headline, withoutValues } from '../../agents/triage/failure.ts';
+import { groupBy, headline, linesOf, withoutValues } from '../../agents/triage/failure.ts';
 import { testName } from '../../agents/triage/names.ts';
 import type { TestCase, TestReport } from '../../schemas/test-report.ts';
-import { counted } from '../../schemas/text.ts';
+import { counted, oneLine } from '../../schemas/text.ts';
 import { paint, printable } from '../terminal/output.ts';
 
 const LINE_CHARS = 200;
 const MAX_LINES = 30;
 const MAX_CAUSES = 10;
 const MAX_NAMES = 3;
+const MAX_MESSAGE_LINES = 4;
 
 const heading = (file: string, answer: string) => paint('bold', printable(`${file}: ${answer}`));
 
@@ -38,15 +39,24 @@ function names(tests: TestCase[]): string[] {
   return [...tests.slice(0, MAX_NAMES).map(testName), ...more].map((name) => `    ${printable(name)}`);
 }
 
+/** A message's further lines hold the values that were compared, or the test's other failures. */
+function messageOf(test: TestCase): string[] {
+  const first = headline(test) || 'No message';
+  const [own, ...more] = linesOf(test.message ?? '').map((line) => oneLine(line));
+  return own === first ? [first, ...more].slice(0, MAX_MESSAGE_LINES) : [first];
+}
+
 export function showReport(file: string, { total, failed, skipped, failures, flaky }: TestReport): string {
   const causes = groupBy(failures, (test) => withoutValues(headline(test)));
+  const broken = failures.filter(({ name }) => name === '<init>').length;
+  const outside = broken > 0 ? `, and ${counted(broken, 'failure')} outside the tests` : '';
   const others = causes.length - MAX_CAUSES;
   return [
-    heading(file, `${counted(total, 'test')}, ${failed} failed, ${skipped} skipped`),
+    heading(file, `${counted(total, 'test')}, ${failed} failed, ${skipped} skipped${outside}`),
     ...causes
       .slice(0, MAX_CAUSES)
       .flatMap((tests) => [
-        `  ${paint('red', printable(headline(tests[0]) || 'No message'))}`,
+        ...messageOf(tests[0]).map((line) => `  ${paint('red', printable(line))}`),
         ...names(tests),
       ]),
     ...(others > 0 ? [`  and ${counted(others, 'other cause')}; --json lists them`] : []),

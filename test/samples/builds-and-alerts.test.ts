@@ -30,7 +30,10 @@ const expected = String(sample('junit', 'expected.tsv')).trim().split('\n').slic
 
 test.each(expected.map((line) => line.split('\t')))('%s has %s tests', async (file, ...counts) => {
   const { tests } = await eventOf(`ci/junit?job=${file}&build=1`, sample('junit', file));
-  expect([tests.total, tests.failed, tests.skipped]).toEqual(counts.map(Number));
+  const [total, failed, skipped] = counts.map(Number);
+  // The samples' own counts take a disabled test for a pass.
+  const disabled = String(sample('junit', file)).match(/status=.disabled/g)?.length ?? 0;
+  expect(tests).toMatchObject({ total, failed, skipped: skipped + disabled });
   expect(looksLikeTestReport(sample('junit', file))).toBe(true);
 });
 

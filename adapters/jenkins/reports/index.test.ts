@@ -109,9 +109,9 @@ describe('JUnit XML', () => {
 
   test.each([
     ['', /empty/],
-    ['<html><body>502</body></html>', /not JUnit XML.*<html>/],
-    ['<testng-results><test name="a"/></testng-results>', /not JUnit XML/],
-    ['{"message":"hello"}', /not a Jenkins test report/],
+    ['<html><body>502</body></html>', /no test report.*<html>/],
+    ['<tests><test name="a"/></tests>', /no test report/],
+    ['{"message":"hello"}', /no test report of Jenkins/],
     [`<!DOCTYPE a [<!ENTITY b "c">]>${RED}`, /entities/],
     [`<testsuite><testcase>${RED}`, /cut short/],
     [suite('<testcase><failure>a</testcase>'), /line 1: <failure> is not closed/],

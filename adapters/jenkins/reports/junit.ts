@@ -40,7 +40,8 @@ interface Scope extends Partial<Record<Part, { element: Element }[]>> {
 function outcomeOf(test: Scope): Outcome {
   const says = (words: RegExp) =>
     ['status', 'result'].some((name) => words.test(attribute(test, name) ?? ''));
-  if (test.failures) return 'failed';
+  // node:test lets a to-do test fail.
+  if (test.failures && attribute(test.skips?.[0], 'type') !== 'todo') return 'failed';
   if (test.skips || says(NOT_RUN)) return 'skipped';
   if (test.retries) return 'flaky';
   return says(FAILED) ? 'failed' : 'passed';

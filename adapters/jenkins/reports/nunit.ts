@@ -17,9 +17,12 @@ const outcomeNamed = statuses({
 
 /** Before version 2.5 there was no `result`. */
 function outcomeOf(test: Branch): Outcome {
-  const implied =
-    attribute(test, 'executed')?.toLowerCase() === 'false' ? 'skipped' : attribute(test, 'success');
-  return outcomeNamed(attribute(test, 'result') ?? implied);
+  const result = attribute(test, 'result');
+  if (result) return outcomeNamed(result);
+  if (attribute(test, 'executed')?.toLowerCase() === 'false') return 'skipped';
+  return childrenOf(test, 'failure').length > 0
+    ? 'failed'
+    : outcomeNamed(attribute(test, 'success') ?? 'true');
 }
 
 function factsOf(test: Branch): Facts {

@@ -63,7 +63,7 @@ function factsOf({ yaml, notes }: Point): Facts {
       values.get('error') ??
       (comparison.join(', ') ||
         said
-          .slice(0, 2)
+          .filter((text, index) => index === 0 || /^\s*expected:/.test(text))
           .map((text) => text.trim())
           .join(', ')),
     details: [stack ?? yaml.join('\n'), ...comments].join('\n'),
