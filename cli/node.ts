@@ -71,7 +71,7 @@ async function reload(core: Core, configFile: string): Promise<void> {
     throw new UsageError(`A change of ${changed.map(([name]) => name).join(' and ')} needs a restart.`);
 
   await recordChange(core, actionRecord({ name: 'signalbox' }, 'reload the config'));
-  core.site = prepareSite(parts);
+  core.site = await prepareSite(parts, core.site.names);
   core.log.level = parts.config.logLevel;
 }
 

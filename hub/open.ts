@@ -7,6 +7,7 @@ import { Journal } from './journal/journal.ts';
 import { openStore } from './journal/store.ts';
 import { Keyring } from './keys/keyring.ts';
 import { Spending } from './limits/spending.ts';
+import { Names } from './names/names.ts';
 import { Agents } from './roster/agents.ts';
 import { grantFor } from './roster/grant.ts';
 import { Pauses } from './routing/pauses.ts';
@@ -30,6 +31,7 @@ export async function openCore({ site, nats, index, log, agents: agentNames }: F
   const state = new State({ bucket: store.state, key: keyring.derive('state') });
   const journal = await Journal.open(store, keyring, index, log);
 
+  const names = new Names(state);
   const toolbox = new Toolbox(() => core.site);
   const agents = new Agents({
     nats,
@@ -43,7 +45,7 @@ export async function openCore({ site, nats, index, log, agents: agentNames }: F
       }),
   });
   const core: Core = {
-    site: prepareSite(site),
+    site: await prepareSite(site, names),
     log,
     chores: new Chores(log),
     access: new Access(state, site.config.access, () => core.site.config.publicUrl),
@@ -55,7 +57,7 @@ export async function openCore({ site, nats, index, log, agents: agentNames }: F
     journal,
     toolbox,
     agents,
-    pauses: new Pauses(state),
+    pauses: new Pauses(state, names),
     spending: new Spending(state),
   };
   await Promise.all(agentNames.map((name) => agents.admit(name)));

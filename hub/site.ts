@@ -3,8 +3,9 @@ import type { Project } from '../schemas/config/project.ts';
 import type { Connection } from '../schemas/ports/adapter.ts';
 import type { ToolHandlers } from '../schemas/ports/tools.ts';
 import { type ProjectFinder, projectFinder } from './intake/projects.ts';
+import type { Kind, Names } from './names/names.ts';
 import { type Redact, redactor } from './redact.ts';
-import { Routes } from './routing/routes.ts';
+import { type Route, Routes } from './routing/routes.ts';
 
 /** A config with its adapters connected. */
 export interface SiteParts {
@@ -19,16 +20,28 @@ export interface Site extends SiteParts {
   redact: Redact;
   routes: Routes;
   findProject: ProjectFinder;
+  names: Names;
+  /** These three also take a name that is no longer in use, since accepted work keeps the names of its time. */
   project(name: string | undefined): Project | undefined;
+  route(id: string): Route | undefined;
+  connectionName(name: string): string;
 }
 
-export function prepareSite(parts: SiteParts): Site {
-  const { config } = parts;
+export async function prepareSite(parts: SiteParts, names: Names): Promise<Site> {
+  const { config, connections } = parts;
+  await names.learn(config);
+  const routes = new Routes(config);
+  const routesById = new Map(routes.configured.map((route) => [route.id, route]));
+  const among = (present: ReadonlyMap<string, unknown>, kind: Kind, name: string) =>
+    present.has(name) ? name : (names.allOf(kind, name).find((each) => present.has(each)) ?? name);
   return {
     ...parts,
     redact: redactor(config.secrets),
-    routes: new Routes(config),
+    routes,
     findProject: projectFinder([...config.projects.values()]),
-    project: (name) => (name === undefined ? undefined : config.projects.get(name)),
+    names,
+    project: (name = '') => config.projects.get(among(config.projects, 'projects', name)),
+    route: (id) => routesById.get(among(routesById, 'routes', id)),
+    connectionName: (name) => among(connections, 'connections', name),
   };
 }

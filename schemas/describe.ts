@@ -23,6 +23,7 @@ export function describeRecord(record: TraceRecord): string {
     case 'approval_request':
       return `${record.tool} waits for a person: ${oneLine(record.reason)}`;
     case 'approval':
+      if (record.decision === 'withdrawn') return `withdrawn: ${record.note}`;
       return record.decision === 'expired'
         ? 'nobody decided in time'
         : `${record.decision} by ${record.user}`;

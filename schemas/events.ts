@@ -49,6 +49,7 @@ export const Series = z
     key: z.string().describe('What is reported on again and again: a job, a pull request, an alert group'),
     order: z.number().describe("The source's own order, such as a build number or an update time"),
     part: z.string().optional().describe('Tells apart events of one order that add to each other'),
+    replaces: z.string().optional().describe('The commit that a push put aside, if the source says'),
   })
   .describe('A later event of a series supersedes an earlier one');
 export type Series = z.infer<typeof Series>;

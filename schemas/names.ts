@@ -16,3 +16,10 @@ export const Timestamp = z.iso.datetime();
 
 export const Labels = z.record(z.string(), z.string());
 export type Labels = z.infer<typeof Labels>;
+
+export const sharedLabels = ([first, ...others]: { labels: Labels }[]): Labels =>
+  Object.fromEntries(
+    Object.entries(first?.labels ?? {}).filter(([name, value]) =>
+      others.every(({ labels }) => labels[name] === value),
+    ),
+  );

@@ -21,6 +21,11 @@ export type MatchedRoute = z.infer<typeof MatchedRoute>;
 export const Destination = z.object({ connection: z.string(), address: Address });
 export type Destination = z.infer<typeof Destination>;
 
+export const CommentPlace = z
+  .object({ id: z.number(), time: Timestamp.optional() })
+  .describe("Where a command stands among its thread's comments, in the service's own terms");
+export type CommentPlace = z.infer<typeof CommentPlace>;
+
 export const CallAnswer = z.union([
   z.object({ error: z.string(), permanent: z.boolean() }),
   z.object({ result: z.unknown() }),
@@ -69,7 +74,7 @@ export const TraceRecord = z.discriminatedUnion('kind', [
   record('approval', {
     route: z.string(),
     key: z.string(),
-    decision: z.enum(['approved', 'rejected', 'expired']),
+    decision: z.enum(['approved', 'rejected', 'expired', 'withdrawn']),
     user: z.string(),
     note: z.string().optional(),
   }),
@@ -103,6 +108,7 @@ export const TraceRecord = z.discriminatedUnion('kind', [
     action: z.string().describe('What a person did, such as "retry" or "read"'),
     target: z.string().optional(),
     address: Address.optional().describe('The thread in which a command was given'),
+    comment: CommentPlace.optional(),
   }),
 ]);
 export type TraceRecord = z.infer<typeof TraceRecord>;

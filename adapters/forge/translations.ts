@@ -22,7 +22,17 @@ export const referenceTo = ({ number, url, targetBranch, baseCommit }: PullReque
   base_commit: baseCommit,
 });
 
-export function reviewOf(component: string, pull: PullRequest, user = pull.author?.login): Translation {
+interface Push {
+  user?: string;
+  /** The head before it. */
+  before?: string | null;
+}
+
+export function reviewOf(
+  component: string,
+  pull: PullRequest,
+  { user = pull.author?.login, before }: Push = {},
+): Translation {
   const { repository, number, headCommit, updatedAt } = pull;
   if (!pull.isOpen) return { ignored: 'the pull request is closed' };
   const key = `${repository.toLowerCase()}#${number}`;
@@ -43,7 +53,7 @@ export function reviewOf(component: string, pull: PullRequest, user = pull.autho
       },
       from_fork: pull.fromFork,
       visibility: pull.visibility,
-      series: { key, order: updatedAt ? Date.parse(updatedAt) : 0 },
+      series: { key, order: updatedAt ? Date.parse(updatedAt) : 0, replaces: before || undefined },
       quiet: whyQuiet(pull),
       description: pull.description,
     },
@@ -74,17 +84,23 @@ interface Remark {
   repository: string;
   number: number;
   id: number;
+  time: string | undefined;
   body: string;
   user: User;
 }
 
 /** Our own comments begin with their marker, so none of them can be a command. */
-export function commandOf({ repository, number, id, body, user }: Remark): Translation {
+export function commandOf({ repository, number, id, time, body, user }: Remark): Translation {
   const command = readCommand(body);
   if (!command) return { ignored: 'the comment does not begin with /signalbox' };
   if (isBot(user)) return { ignored: 'the comment is by a bot' };
   return {
     identity: [`${repository.toLowerCase()}#${number}`, 'comment', String(id)],
-    command: { ...command, user: user.login, address: { kind: 'pull_request', repository, number } },
+    command: {
+      ...command,
+      user: user.login,
+      address: { kind: 'pull_request', repository, number },
+      comment: { id, time },
+    },
   };
 }

@@ -82,6 +82,7 @@ describe.each([
     expect(commented('dana', '/signalbox mute').command).toEqual({
       name: 'mute',
       argument: '',
+      comment: { id: expect.any(Number) },
       user: 'dana',
       address: { kind: 'pull_request', repository: 'acme/Shop', number: 7 },
     });

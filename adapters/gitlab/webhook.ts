@@ -50,7 +50,12 @@ const DeploymentEvent = z.object({
 const NoteEvent = z.object({
   project: Project,
   user: Account,
-  object_attributes: z.object({ id: z.number(), note: z.string(), action: z.string().default('create') }),
+  object_attributes: z.object({
+    id: z.number(),
+    note: z.string(),
+    created_at: SenderTime,
+    action: z.string().default('create'),
+  }),
   merge_request: z.object({ iid: z.int() }).nullish(),
 });
 
@@ -71,7 +76,7 @@ function translateMergeRequest(json: unknown): Translation {
   // The webhook names who acted, and of the author only the id.
   const author = user?.id === request.author_id ? user : undefined;
   const pull = { ...pullRequestOf(project.repository, request, last_commit.id), ...project, url, author };
-  return reviewOf('gitlab', pull, user?.login);
+  return reviewOf('gitlab', pull, { user: user?.login, before: oldrev });
 }
 
 function translateDeployment(json: unknown): Translation {
@@ -103,6 +108,7 @@ function translateNote(json: unknown): Translation {
     repository: project.repository,
     number: merge_request.iid,
     id: note.id,
+    time: note.created_at,
     body: note.note,
     user,
   });

@@ -119,6 +119,7 @@ test("a person's /signalbox comment is one command, however it is announced", ()
   expect(translate(cloud).command).toEqual({
     name: 'mute',
     argument: '',
+    comment: { id: 3 },
     user: 'alex',
     address: { kind: 'issue', key: 'SHOP-7' },
   });

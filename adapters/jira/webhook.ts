@@ -85,7 +85,7 @@ function commented({ comment, issue: sentIssue }: Envelope): Translation {
   const { key } = issue;
   return {
     identity: ['comment', comment.id, key],
-    command: { ...command, user, address: { kind: 'issue', key } },
+    command: { ...command, user, address: { kind: 'issue', key }, comment: { id: Number(comment.id) || 0 } },
   };
 }
 

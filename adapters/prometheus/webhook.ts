@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { BadInput } from '../../schemas/errors.ts';
 import type { Alert } from '../../schemas/events.ts';
-import type { Labels } from '../../schemas/names.ts';
+import { type Labels, sharedLabels } from '../../schemas/names.ts';
 import type { Receiver, Translation, Webhook } from '../../schemas/ports/receive.ts';
 import { readAs, readJson } from '../payload/json.ts';
 import { isHmacOf } from '../payload/signature.ts';
@@ -47,13 +47,6 @@ const HEARTBEAT_ALERTS = new Set(['Watchdog', 'DeadMansSwitch', 'InfoInhibitor']
 
 const canonical = (labels: Labels) =>
   JSON.stringify(Object.entries(labels).sort(([a], [b]) => (a < b ? -1 : 1)));
-
-const sharedLabels = ([first, ...others]: Alert[]): Labels =>
-  Object.fromEntries(
-    Object.entries(first?.labels ?? {}).filter(([name, value]) =>
-      others.every(({ labels }) => labels[name] === value),
-    ),
-  );
 
 function titleOf(alerts: Alert[], status: string, leftOut: number): string {
   const names = [...new Set(alerts.map(({ labels }) => labels.alertname ?? 'An alert'))];

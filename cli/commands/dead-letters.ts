@@ -31,4 +31,17 @@ export function addDeadLetters(program: Command): void {
       const result = await hub.call<{ retried: number }>('POST', '/dead-letters/retry', { trace_id });
       print(options, result, ({ retried }) => `Trying ${counted(retried, 'dead letter')} again.`);
     });
+
+  hubCommand(group, 'dismiss <trace>', 'give up a trace\'s dead letters for good, or "all"')
+    .option('--note <text>', 'why, for the record')
+    .addHelpText(
+      'after',
+      examples('dead-letters dismiss 4bf92f3577b34da6a3ce929d0e0e4736 --note "the issue was deleted"'),
+    )
+    .action(async (trace_id: string, options: HubOptions & { note?: string }) => {
+      const hub = await hubFor(options);
+      const body = { trace_id, note: options.note };
+      const result = await hub.call<{ dismissed: number }>('POST', '/dead-letters/dismiss', body);
+      print(options, result, ({ dismissed }) => `Dismissed ${counted(dismissed, 'dead letter')}.`);
+    });
 }

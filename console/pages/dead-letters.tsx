@@ -1,6 +1,7 @@
 import { CircleCheck } from 'lucide-react';
 import type { DeadLetter } from '../../schemas/api/traces.ts';
 import { useApi } from '../api/queries.ts';
+import { Dismiss } from '../parts/dismiss.tsx';
 import { When } from '../parts/marks.tsx';
 import { PageHeader, Table } from '../parts/page.tsx';
 import { Retry } from '../parts/retry.tsx';
@@ -10,6 +11,7 @@ import { TraceLink } from '../parts/trace-link.tsx';
 function describeTask(task: string): string {
   const [kind, route, connection] = task.split(':');
   if (kind === 'reply') return `The reply of ${route} to ${connection}`;
+  if (kind === 'storm') return `The reply about a storm to ${connection}`;
   return kind === 'run' ? `The run of ${route}` : task;
 }
 
@@ -27,7 +29,7 @@ function Row({ letter: { trace_id, task, reason, project, time } }: { letter: De
         <When time={time} />
       </td>
       <td className="end">
-        <Retry trace_id={trace_id} task={task} />
+        <Retry trace_id={trace_id} task={task} /> <Dismiss trace_id={trace_id} task={task} />
       </td>
     </tr>
   );
@@ -40,7 +42,7 @@ export function DeadLetters() {
     <>
       <PageHeader
         title="Dead letters"
-        lead="Runs and replies that were given up. Mend the cause, then retry."
+        lead="Runs and replies that were given up. Mend the cause and retry, or dismiss what can never succeed."
       >
         {total > 1 && <Retry trace_id="all" label={`Retry all ${total}`} />}
       </PageHeader>

@@ -31,6 +31,8 @@ export const OUTCOMES: Record<Outcome, { label: string; tone: Tone }> = {
   pending: { label: 'In progress', tone: 'busy' },
   waiting: { label: 'Awaits approval', tone: 'warn' },
   dead_letter: { label: 'Dead letter', tone: 'bad' },
+  withdrawn: { label: 'Request withdrawn', tone: 'quiet' },
+  dismissed: { label: 'Dismissed', tone: 'quiet' },
   skipped: { label: 'Skipped', tone: 'quiet' },
   no_work: { label: 'Recorded', tone: 'quiet' },
   erased: { label: 'Erased', tone: 'quiet' },

@@ -8,8 +8,12 @@ import { operation } from '../api/operation.ts';
 import type { Core, Feature } from '../core.ts';
 import type { TraceTask } from '../index/tasks.ts';
 import { nextStep } from '../work/steps.ts';
+import { Staleness, withdrawn } from './withdrawal.ts';
 
 type Decision = Pick<RecordOf<'approval'>, 'decision' | 'user' | 'note'>;
+
+const FORGE_MS = 30_000;
+const WITHDRAWALS_RECALLED = 200;
 
 /** Names one request. Whatever the run asks next has another id, so an approval cannot slip onto it. */
 const idOf = ({ trace, name, step }: TraceTask) =>
@@ -18,6 +22,7 @@ const idOf = ({ trace, name, step }: TraceTask) =>
 /** A run that waits for a person holds nothing in memory. The decision dispatches it again. */
 export function approvals(core: Core): Feature {
   const { index, journal } = core;
+  const staleness = new Staleness(core);
   const waitingFor = (principal: Principal) =>
     index.tasks.inState('waiting').filter(({ project }) => sees(principal, project));
 
@@ -60,6 +65,31 @@ export function approvals(core: Core): Feature {
       await decide(task, { decision: 'expired', user: 'signalbox' });
   }
 
+  async function withdrawIfStale(task: TraceTask, signal: AbortSignal): Promise<boolean> {
+    const why = await staleness.whyStale(task, signal);
+    if (why) await journal.appendAndIndex(withdrawn(task, await requestOf(task), why));
+    return why !== undefined;
+  }
+
+  async function withdrawStale(signal: AbortSignal): Promise<void> {
+    for (const task of index.tasks.inState('waiting')) await withdrawIfStale(task, signal);
+  }
+
+  /** Whoever decides may be looking at a list from before the request was withdrawn. */
+  async function whyNotWaiting(id: string, principal: Principal): Promise<Refused> {
+    const task = index.traces
+      .find({ outcome: 'withdrawn', limit: WITHDRAWALS_RECALLED })
+      .flatMap(({ trace }) => index.tasks.ofTrace(trace))
+      .find((each) => each.ended === 'withdrawn' && idOf({ ...each, step: each.step - 1 }) === id);
+    if (!task || !sees(principal, task.project))
+      return new NotFound(
+        `no approval ${id} is waiting; it may have been decided or withdrawn, or have expired`,
+      );
+    const records = ofKind(await journal.read(task.trace, ['approval']), 'approval');
+    const why = records.findLast(({ route }) => route === task.route)?.note;
+    return new Refused(`approval ${id} was withdrawn, and nothing was done: ${why}`);
+  }
+
   const list = operation({
     method: 'GET',
     path: '/approvals',
@@ -79,8 +109,8 @@ export function approvals(core: Core): Feature {
       async run({ id, note }, principal) {
         await journal.caughtUp();
         const task = waitingFor(principal).find((each) => idOf(each) === id);
-        if (!task || isExpired(task))
-          throw new NotFound(`no approval ${id} is waiting; it may have been decided, or have expired`);
+        if (!task || isExpired(task) || (await withdrawIfStale(task, AbortSignal.timeout(FORGE_MS))))
+          throw await whyNotWaiting(id, principal);
         if (!(await decide(task, { decision, user: principal.name, note })))
           throw new Refused('someone else has just decided it');
         return { id, trace_id: task.trace, decision };
@@ -93,7 +123,14 @@ export function approvals(core: Core): Feature {
       deciding('approve', 'approved', 'Let a waiting call be made'),
       deciding('reject', 'rejected', 'Refuse a waiting call'),
     ],
-    duty: ({ ending }) =>
-      core.chores.repeat({ name: 'expire approvals', everyMs: 1000, run: expire }, ending),
+    async duty({ ending }) {
+      await Promise.all([
+        core.chores.repeat({ name: 'expire approvals', everyMs: 1000, run: expire }, ending),
+        core.chores.repeat(
+          { name: 'withdraw stale approvals', everyMs: 1000, run: () => withdrawStale(ending) },
+          ending,
+        ),
+      ]);
+    },
   };
 }

@@ -1,8 +1,9 @@
 import { REQUEST } from '../../schemas/asked-for.ts';
-import type { Destination, RecordOf } from '../../schemas/records.ts';
+import type { Destination, RecordOf, TraceRecord } from '../../schemas/records.ts';
 import { Report } from '../../schemas/report.ts';
 import type { TraceTask } from '../index/tasks.ts';
 import type { Entry } from '../journal/journal.ts';
+import type { Task } from '../journal/label.ts';
 import { destinationsOf, openReply } from '../replies/destinations.ts';
 import type { RunRecord } from '../runs/run-record.ts';
 import type { Site } from '../site.ts';
@@ -18,27 +19,58 @@ const threadsToTell = (site: Site, { event, route }: RunRecord): Destination[] =
       )
     : [];
 
+const noticesFor = (site: Site, task: TraceTask, run: RunRecord): Task[] =>
+  threadsToTell(site, run).map(({ connection }) => ({
+    ...openReply(task.route, connection),
+    name: `notice:${task.route}:${connection}:${task.step}`,
+  }));
+
 /** The entry that suspends a run, and opens the replies that say so. */
 export function awaitingApproval(site: Site, task: TraceTask, run: RunRecord, request: Request): Entry {
   const step = nextStep(task, { state: 'waiting', due: Date.parse(request.expires) }, [request]);
-  for (const { connection } of threadsToTell(site, run)) {
-    const name = `notice:${task.route}:${connection}:${task.step}`;
-    step.tasks.push({ ...openReply(task.route, connection), name });
-  }
+  step.tasks.push(...noticesFor(site, task, run));
   return step;
 }
 
+/** A run that is given up after its approval must not leave its thread saying that it waits. */
+export function tellingOfFailure(site: Site, task: TraceTask, run: RunRecord, step: Entry): Entry {
+  if (!run.isApproved || step.tasks?.[0]?.state !== 'dead') return step;
+  return { ...step, tasks: [...step.tasks, ...noticesFor(site, task, run)] };
+}
+
+export const NOTICE_KINDS = ['approval_request', 'dead_letter'] as const;
+
 /** What a comment shows of a run that has no report yet. Strangers see only its title. */
-export const noticeOf = (site: Site, run: RunRecord, request: Request): RecordOf<'report'> => ({
-  kind: 'report',
-  time: request.time,
-  route: run.route.id,
-  agent: run.route.agent,
-  version: run.dispatch?.version ?? '',
-  report: Report.parse({
-    title: 'Waiting for approval, in the console or with `signalbox approvals`',
-    summary: `${request.reason} The request expires at ${request.expires}.`,
-  }),
-  calls: [],
-  destinations: threadsToTell(site, run),
-});
+export function noticeOf(
+  site: Site,
+  run: RunRecord,
+  records: readonly TraceRecord[],
+): RecordOf<'report'> | undefined {
+  const { id: route, agent } = run.route;
+  const last = records.findLast(
+    (each): each is RecordOf<(typeof NOTICE_KINDS)[number]> =>
+      (each.kind === 'approval_request' && each.route === route) ||
+      (each.kind === 'dead_letter' && each.task === `run:${route}`),
+  );
+  if (!last) return undefined;
+  const words =
+    last.kind === 'approval_request'
+      ? {
+          title: 'Waiting for approval, in the console or with `signalbox approvals`',
+          summary: `${last.reason} The request expires at ${last.expires}.`,
+        }
+      : {
+          title: 'Approved, but it failed. Try it again in the console or with `signalbox dead-letters`',
+          summary: last.reason,
+        };
+  return {
+    kind: 'report',
+    time: last.time,
+    route,
+    agent,
+    version: run.dispatch?.version ?? '',
+    report: Report.parse(words),
+    calls: [],
+    destinations: threadsToTell(site, run),
+  };
+}

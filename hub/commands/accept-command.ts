@@ -16,14 +16,16 @@ export async function acceptCommand(
   { site, keyring, index, journal }: Core,
   { connection, identity, command, origin }: CommandArrival,
 ): Promise<Acceptance> {
-  const trace = keyring.hash('trace', connection, 'command', identity);
+  const trace = keyring.hash('trace', site.names.idOf('connections', connection), 'command', identity);
   if (index.traces.get(trace)) return { trace_id: trace, duplicate: true };
 
-  const { name, argument, user, address } = command;
+  const { name, argument, user, address, comment } = command;
   const project = [...site.config.projects.values()].find(({ repo, jiraProject }) =>
     address.kind === 'pull_request'
       ? repo?.forge === connection && repo.name?.toLowerCase() === address.repository.toLowerCase()
-      : address.kind === 'issue' && address.key.startsWith(`${jiraProject}-`),
+      : address.kind === 'issue' &&
+        jiraProject !== undefined &&
+        address.key.toUpperCase().startsWith(`${jiraProject.toUpperCase()}-`),
   );
   const target = site.redact(oneLine(argument)) || undefined;
   const { duplicate } = await journal.append({
@@ -45,7 +47,15 @@ export async function acceptCommand(
     ],
     records: [
       origin,
-      { kind: 'action', time: now(), user, action: `/signalbox ${oneLine(name, 40)}`, target, address },
+      {
+        kind: 'action',
+        time: now(),
+        user,
+        action: `/signalbox ${oneLine(name, 40)}`,
+        target,
+        address,
+        comment,
+      },
     ],
   });
   return { trace_id: trace, duplicate };

@@ -1,18 +1,24 @@
 import type { Address } from '../../schemas/address.ts';
 import { isAskedFor } from '../../schemas/asked-for.ts';
-import type { Event } from '../../schemas/events.ts';
-import { loadSubject } from '../chains/subject.ts';
+import type { Event, TestResultEvent } from '../../schemas/events.ts';
+import { loadSubject, type Subject } from '../chains/subject.ts';
 import type { Core } from '../core.ts';
 import { refOf } from '../index/refs.ts';
 import type { TraceFilter } from '../index/traces.ts';
+import { type Place, standingOf } from '../order/newer.ts';
 
 const MOST_TRACES = 100;
 
+interface Build {
+  event: TestResultEvent;
+  place: Place;
+}
+
 /** Newest first. */
-async function* eventsOf(core: Core, filter: Omit<TraceFilter, 'limit'>): AsyncIterable<Event> {
+async function* subjectsOf(core: Core, filter: Omit<TraceFilter, 'limit'>): AsyncIterable<Subject> {
   for (const trace of core.index.traces.find({ ...filter, limit: MOST_TRACES })) {
-    const event = (await loadSubject(core, trace))?.event;
-    if (event && !isAskedFor(event)) yield event;
+    const subject = await loadSubject(core, trace);
+    if (subject && !isAskedFor(subject.event)) yield subject;
   }
 }
 
@@ -21,18 +27,30 @@ export async function eventBehind(core: Core, address: Address, project: string)
   if (address.kind === 'issue') {
     // Several projects can share the issues of one Jira project.
     const refs = [refOf(core.keyring, 'issue', address.key)];
-    for await (const event of eventsOf(core, { type: 'issue_created', refs })) return event;
+    for await (const { event } of subjectsOf(core, { type: 'issue_created', refs })) return event;
   }
   if (address.kind !== 'pull_request') return undefined;
 
   const refs = [refOf(core.keyring, 'pull_request', address.number)];
-  const lastGreen = new Map<string | undefined, number>();
-  for await (const event of eventsOf(core, { projects: [project], type: 'test_result', refs })) {
-    if (event.type !== 'test_result') continue;
-    const { job, number = 0 } = event.refs.build ?? {};
-    const green = lastGreen.get(job) ?? 0;
-    if (event.result === 'failed' && number >= green) return event;
-    if (event.result === 'passed') lastGreen.set(job, Math.max(green, number));
+  const projects = core.site.names.allOf('projects', project);
+  const builds: Build[] = [];
+  for await (const subject of subjectsOf(core, { projects, type: 'test_result', refs })) {
+    const { event, sequence } = subject;
+    if (event.type !== 'test_result' || event.result === 'aborted') continue;
+    const { commit, pull_request } = event.refs;
+    const { order = 0, part } = event.series ?? {};
+    const place = {
+      order,
+      arrival: sequence,
+      isPart: part !== undefined,
+      commit,
+      head: pull_request?.head_commit,
+    };
+    builds.push({ event, place });
   }
-  return undefined;
+  const isReplaced = ({ event, place }: Build) =>
+    builds.some(
+      (other) => other.event.series?.key === event.series?.key && standingOf(other.place, place) === 'newer',
+    );
+  return builds.find((build) => build.event.result === 'failed' && !isReplaced(build))?.event;
 }

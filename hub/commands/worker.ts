@@ -7,6 +7,7 @@ import type { TraceTask } from '../index/tasks.ts';
 import type { Entry } from '../journal/journal.ts';
 import { mutedThreads } from '../limits/mutes.ts';
 import { allowedCommits } from '../limits/strangers.ts';
+import type { Place } from '../order/newer.ts';
 import type { Worker } from '../work/scheduler.ts';
 import { failed, forADay, nextStep, skipped } from '../work/steps.ts';
 import { eventBehind } from './thread-event.ts';
@@ -16,6 +17,7 @@ interface Order {
   user: string;
   argument: string;
   thread: Destination;
+  place: Place;
   project: Project | undefined;
   signal: AbortSignal;
 }
@@ -25,8 +27,9 @@ type Obey = (core: Core, order: Order) => Promise<{ done: string } | { declined:
 
 const setMuted =
   (isMuted: boolean): Obey =>
-  async (core, { thread }) => {
-    await mutedThreads(core).set(thread, isMuted);
+  async (core, { thread, place }) => {
+    if (!(await mutedThreads(core).set(thread, isMuted, place)))
+      return { declined: 'a later mute or unmute has been obeyed already' };
     return { done: isMuted ? 'muted the thread' : 'unmuted the thread' };
   };
 
@@ -72,7 +75,7 @@ const commandsOf = (core: Core): Record<string, Obey> => ({
   ...COMMANDS,
 });
 
-/** Carries out `/signalbox` comments, one at a time for each connection, so that a mute and an unmute keep their order. */
+/** Carries out `/signalbox` comments, one at a time for each connection. */
 export class CommandWorker implements Worker {
   readonly queue = 'commands';
 
@@ -91,21 +94,23 @@ export class CommandWorker implements Worker {
       if (!obey || !record?.address)
         return skipped(task, `the commands are ${Object.keys(commands).join(', ')}`);
 
-      const { user, address, target: argument = '' } = record;
+      const { user, address, target: argument = '', comment } = record;
+      const connection = site.connectionName(task.target);
       // Anyone can comment on a public pull request. A ticket system's adapter passes on only its staff's commands.
       if (
         address.kind === 'pull_request' &&
-        !(await site.connections.get(task.target)?.isMaintainer?.(user, address, signal))
+        !(await site.connections.get(connection)?.isMaintainer?.(user, address, signal))
       ) {
         return skipped(task, `${user} may not push to the repository`);
       }
 
-      const thread = { connection: task.target, address };
+      const thread = { connection, address };
       const outcome = await obey(this.core, {
         trace: task.trace,
         user,
         argument,
         thread,
+        place: { order: comment?.time ? Date.parse(comment.time) : 0, arrival: comment?.id ?? 0 },
         project: site.project(task.project),
         signal,
       });

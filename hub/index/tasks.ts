@@ -9,18 +9,20 @@ export const TASKS_TABLE = `
     PRIMARY KEY (trace, name)
   ) WITHOUT ROWID;
   CREATE INDEX tasks_open ON tasks (state, since) WHERE state IN ('pending', 'waiting', 'dead');
-  CREATE INDEX tasks_by_series ON tasks (series, rank, since) WHERE series IS NOT NULL;
+  CREATE INDEX tasks_by_series ON tasks (series, rank) WHERE series IS NOT NULL;
   CREATE INDEX tasks_done ON tasks (series) WHERE series IS NOT NULL AND state = 'done';`;
 
 /** A dead letter can outlast its trace in the journal by a little, and a rebuilt index then finds it again. */
 const IS_OPEN = "state IN ('pending', 'waiting', 'dead') AND trace IN (SELECT trace FROM traces)";
 
-export function outcomeOf(tasks: Pick<Task, 'state' | 'queue'>[]): Outcome {
+export function outcomeOf(tasks: Pick<Task, 'state' | 'queue' | 'ended'>[]): Outcome {
   const has = (state: TaskState, queue?: Queue) =>
     tasks.some((task) => task.state === state && (!queue || task.queue === queue));
   if (has('dead')) return 'dead_letter';
   if (has('waiting')) return 'waiting';
   if (has('pending')) return 'pending';
+  const ended = tasks.find((task) => task.ended)?.ended;
+  if (ended) return ended;
   if (has('done', 'replies')) return 'replied';
   if (has('done')) return 'reported';
   return tasks.length > 0 ? 'skipped' : 'no_work';
@@ -31,6 +33,11 @@ export interface TraceTask extends Task {
   project: string | undefined;
   /** When it took its latest step. */
   time: number;
+}
+
+export interface PlacedTask extends TraceTask {
+  /** The position of its event in the journal. */
+  arrival: number;
 }
 
 interface Row {
@@ -102,7 +109,7 @@ export class Tasks {
   outcomesOf(traces: string[]): [trace: string, Outcome][] {
     return this.database
       .all<{ trace: string; tasks: string }>(
-        `SELECT trace, json_group_array(json_object('state', state, 'queue', task ->> 'queue')) AS tasks
+        `SELECT trace, json_group_array(json_object('state', state, 'queue', task ->> 'queue', 'ended', task ->> 'ended')) AS tasks
          FROM tasks WHERE trace IN (SELECT value FROM json_each(?)) GROUP BY trace`,
         [JSON.stringify(traces)],
       )
@@ -118,12 +125,19 @@ export class Tasks {
     return this.database.one(sql, [series]) !== undefined;
   }
 
-  /** The last task of a series: by the source's order first, then by arrival. */
-  latestOf(series: string): TraceTask | undefined {
-    const row = this.database.one<Row>(
-      'SELECT trace, project, time, task FROM tasks WHERE series = ? ORDER BY rank DESC, since DESC LIMIT 1',
-      [series],
-    );
-    return row && fromRow(row);
+  /** The last tasks of a series, in the order of the source and then of the journal, last first. */
+  ofSeries(series: string, most = -1): PlacedTask[] {
+    return this.database
+      .all<Row & { sequence: number }>(
+        `SELECT trace, project, tasks.time, task, sequence FROM tasks INDEXED BY tasks_by_series CROSS JOIN traces USING (trace)
+         WHERE series = ? ORDER BY rank DESC, sequence DESC LIMIT ?`,
+        [series, most],
+      )
+      .map((row) => ({ ...fromRow(row), arrival: row.sequence }));
+  }
+
+  countOf(series: string, most: number): number {
+    const sql = 'SELECT count(*) AS count FROM (SELECT 1 FROM tasks WHERE series = ? LIMIT ?)';
+    return this.database.one<{ count: number }>(sql, [series, most])?.count ?? 0;
   }
 }

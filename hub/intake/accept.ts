@@ -5,9 +5,13 @@ import { oneLine } from '../../schemas/text.ts';
 import type { Core } from '../core.ts';
 import { refsOf } from '../index/refs.ts';
 import type { Task } from '../journal/label.ts';
+import { latestRuns, seriesOf } from '../order/series.ts';
+import { followStorms } from '../replies/storm-tasks.ts';
 import type { Routing } from '../routing/routes.ts';
-import { type Sighting, sightAlert } from './restatement.ts';
-import { seriesOf } from './series.ts';
+import { sight } from './restatement.ts';
+
+/** How much of an alert group's past is looked at. */
+const NOTIFICATIONS_RECALLED = 20;
 
 export interface Arrival {
   /** Left out for an event that a person asked for. */
@@ -34,32 +38,33 @@ const openRun = (core: Core, event: Event, route: MatchedRoute): Task => ({
   route: route.id,
   target: route.agent,
   since: Date.now(),
-  ...seriesOf(core, event, route),
+  ...seriesOf(core, event, route.id),
 });
-
-function sight(core: Core, { connection = '', event, identity }: Arrival): Sighting {
-  const trace = core.keyring.hash('trace', connection, event.type, identity);
-  if (!core.index.traces.get(trace)) return { fresh: trace, order: event.series?.order ?? 0 };
-  return event.type === 'incident_analysis' ? sightAlert(core, trace) : { known: trace };
-}
 
 /** Routes an event and writes it to the journal. When this resolves, the event cannot be lost. */
 export async function accept(core: Core, arrival: Arrival): Promise<Acceptance> {
   const { site, keyring, journal, agents, log } = core;
   const { connection, project } = arrival;
-  const sighting = sight(core, arrival);
+  const { type } = arrival.event;
+  const redacted = site.redact(arrival.event);
+  const draft = {
+    ...redacted,
+    source: { ...redacted.source, connection: connection ?? redacted.source.connection },
+    project: project?.name,
+  };
+  const first = keyring.hash('trace', site.names.idOf('connections', connection), type, arrival.identity);
+  const isAlert = type === 'incident_analysis';
+  const earlier = type === 'test_result' ? [] : latestRuns(core, draft, isAlert ? NOTIFICATIONS_RECALLED : 1);
+  const sighting = await sight(core, first, draft, earlier);
   if ('known' in sighting) return { trace_id: sighting.known, duplicate: true };
 
   const trace = sighting.fresh;
   const time = now();
-  const draft = site.redact(arrival.event);
   const event: Event = {
     ...draft,
     trace_id: trace,
     title: oneLine(draft.title),
     timestamp: draft.timestamp ?? time,
-    source: { ...draft.source, connection: connection ?? draft.source.connection },
-    project: project?.name,
     series: draft.series && { ...draft.series, order: sighting.order },
   };
   const routing: Routing = arrival.routes
@@ -73,7 +78,7 @@ export async function accept(core: Core, arrival: Arrival): Promise<Acceptance> 
     project: event.project,
     opens: { type: event.type, connection, status: statusOf(event) },
     refs: refsOf(keyring, event),
-    tasks: routing.routes.map((route) => openRun(core, event, route)),
+    tasks: [...routing.routes.map((route) => openRun(core, event, route)), ...followStorms(core, earlier)],
     records: [arrival.origin, { kind: 'event', time, event }, { kind: 'routing', time, ...routing }],
   });
   if (!duplicate)

@@ -22,13 +22,14 @@ export function catchUp(core: Core): Feature {
     const build = refOf(core.keyring, 'build', `${refs.build?.job}#${refs.build?.number}`);
     return core.index.traces
       .find({ refs: [build], status: result, limit: 10 })
-      .some((trace) => trace.connection === connection);
+      .some((trace) => core.site.connectionName(trace.connection ?? '') === connection);
   }
 
   async function ask(name: string, connection: Connection, signal: AbortSignal): Promise<void> {
-    const { config } = core.site;
+    const { config, names } = core.site;
+    const id = names.idOf('connections', name);
     const startedAt = Date.now();
-    const position = await positions.get(name);
+    const position = await positions.get(id);
     // What happened before a connection was first seen was never ours to answer.
     if (position && config.catchUp.window > 0) {
       const since = new Date(
@@ -41,7 +42,7 @@ export function catchUp(core: Core): Feature {
         await admit(core, { connection: name, translation, authority: 'connection', origin });
       }
     }
-    await positions.update(name, () => ({
+    await positions.update(id, () => ({
       firstSeen: position?.firstSeen ?? startedAt,
       checkedUntil: startedAt,
     }));

@@ -1,51 +1,70 @@
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { cleanUp, scratchDir } from '../../test/support/scratch.ts';
-import { Index } from '../index/index.ts';
-import { sightAlert } from './restatement.ts';
+import { sight } from './restatement.ts';
 
-function group() {
-  const index = new Index(join(scratchDir(), 'index.db'));
-  cleanUp(() => index.close());
-  const core: any = { index, keyring: { hash: (...parts) => parts.join(' ') } };
-  let sequence = 0;
-  const had = (trace: string, { state = 'done', order = 1, minutesAgo = 60 } = {}) => {
-    const time = Date.now() - minutesAgo * 60_000;
-    const tasks = [{ name: 'run', queue: 'runs', step: 1, state, since: time, series: 'group', order }];
-    index.add({ stream: 'events', sequence: ++sequence }, trace, {
-      trace,
-      id: 'event',
-      time,
-      kinds: [],
-      opens: { type: 'incident_analysis' },
-      tasks,
-    } as any);
+/** A series whose events are given in the order of their source. */
+function series(type: string) {
+  const runs: any[] = [];
+  const events = new Map<string, object>();
+  const core: any = {
+    keyring: { hash: (...parts) => parts.join(' ') },
+    journal: { read: async (trace) => [{ kind: 'event', event: events.get(trace) }] },
+    index: {
+      traces: { get: (trace) => events.get(trace) },
+      tasks: { ofTrace: (id) => runs.filter(({ trace }) => trace === id) },
+    },
   };
-  return { had, sight: (trace: string) => sightAlert(core, trace) };
+  const eventOf = ({ order = 1, commit = undefined, replaces = undefined }: any): any => ({
+    type,
+    refs: { commit },
+    series: { order, replaces },
+  });
+  return {
+    had(trace: string, { state = 'done', minutesAgo = 60, ...facts }: any = {}) {
+      events.set(trace, eventOf(facts));
+      runs.unshift({ trace, state, order: facts.order ?? 1, time: Date.now() - minutesAgo * 60_000 });
+    },
+    sight: (trace: string, facts = {}) => sight(core, trace, eventOf(facts), runs),
+  };
 }
 
-test('the repeat of an alert that was answered is a duplicate, however late', () => {
+const group = () => series('incident_analysis');
+
+test('the repeat of an alert that was answered is a duplicate, however late', async () => {
   const { had, sight } = group();
   had('firing');
 
-  expect(sight('firing')).toEqual({ known: 'firing' });
+  expect(await sight('firing')).toEqual({ known: 'firing' });
 });
 
-test('the repeat of an alert that a storm swallowed is news, once', () => {
+test('the repeat of an alert that a storm swallowed is news, once', async () => {
   const { had, sight } = group();
   had('firing', { state: 'skipped' });
 
-  expect(sight('firing')).toEqual({ fresh: 'again firing', order: 1 });
+  expect(await sight('firing')).toEqual({ fresh: 'again firing', order: 1 });
   had('again firing', { minutesAgo: 30 });
-  expect(sight('firing')).toEqual({ known: 'again firing' });
+  expect(await sight('firing')).toEqual({ known: 'again firing' });
 });
 
-test('an alert that fires again after its end comes after that end, but a straggling copy does not', () => {
+test('an alert that fires again after its end comes after that end, but a straggling copy does not', async () => {
   const [straggling, refired] = [group(), group()];
   for (const { had } of [straggling, refired]) had('firing');
   straggling.had('resolved', { order: 5, minutesAgo: 1 });
   refired.had('resolved', { order: 5, minutesAgo: 10 });
 
-  expect(straggling.sight('firing')).toEqual({ known: 'firing' });
-  expect(refired.sight('firing')).toEqual({ fresh: 'again firing', order: 5 });
+  expect(await straggling.sight('firing')).toEqual({ known: 'firing' });
+  expect(await refired.sight('firing')).toEqual({ fresh: 'again firing', order: 5 });
+});
+
+test.each([
+  ['pushed again later', { order: 3 }, { fresh: 'again A', order: 3 }],
+  ['pushed again within the second', { order: 2, replaces: 'b' }, { fresh: 'again A', order: 2 }],
+  ['only delivered again', { order: 1 }, { known: 'A' }],
+  ['delivered again, from the same second as the next push', { order: 2 }, { known: 'A' }],
+])('after another commit, one that is %s', async (_, facts, sighting) => {
+  const { had, sight } = series('review_code');
+  had('A', { commit: 'a', order: 1 });
+  had('B', { commit: 'b', order: 2 });
+
+  expect(await sight('A', { commit: 'a', ...facts })).toEqual(sighting);
+  expect(await sight('B', { commit: 'b', order: 9 })).toEqual({ known: 'B' });
 });

@@ -1,24 +1,64 @@
 import type { Core } from '../core.ts';
+import type { PlacedTask } from '../index/tasks.ts';
+import { bringsNews, isSameCommit } from '../order/newer.ts';
+import { eventOf, type Member } from '../order/series.ts';
 
 /** Copies from a cluster, and a sender's retries, come sooner than this. */
 const COPIES_MS = 2 * 60_000;
 
 export type Sighting = { known: string } | { fresh: string; order: number };
 
+type Parts = Pick<Core, 'index' | 'keyring' | 'journal'>;
+
+/** A repeat looks just like a copy. It is news if the first was never analysed, or the group has been in another state since. */
+function isRestated(known: string, runs: PlacedTask[], latest: PlacedTask): boolean {
+  const lastRuns = runs.filter(({ trace }) => trace === latest.trace);
+  if (lastRuns.some(({ time }) => Date.now() - time < COPIES_MS)) return false;
+  return latest.trace !== known || lastRuns.some(({ state }) => state === 'skipped');
+}
+
+/** A commit that is pushed again, over another, needs its review back. A copy of its first webhook is from before that other. */
+async function isPushedAgain(core: Parts, { refs, series }: Member, latest: PlacedTask): Promise<boolean> {
+  const shown = (await eventOf(core, latest.trace))?.refs.commit;
+  if (!series || !shown || isSameCommit(shown, refs.commit)) return false;
+  // Forges keep times in whole seconds.
+  return series.order === latest.order
+    ? isSameCommit(series.replaces, shown)
+    : series.order > (latest.order ?? 0);
+}
+
+async function orderOf(core: Parts, event: Member, runs: PlacedTask[]): Promise<number> {
+  const [own, highest] = [event.series?.order ?? 0, runs[0]?.order ?? 0];
+  if (event.type !== 'incident_analysis' || own >= highest) return own;
+  const traces = [...new Set(runs.map(({ trace }) => trace))];
+  const events = await Promise.all(traces.map((trace) => eventOf(core, trace)));
+  const heard = events.flatMap((each) => (each?.type === 'incident_analysis' ? [each.alerts] : []));
+  return bringsNews(event.alerts, heard) ? highest : own;
+}
+
 /**
- * An alert's repeat looks just like its copy. It is news all the same if the first was never analysed, as in a storm,
- * or if its group has been in another state since. Each such restatement is a trace of its own, named after the last.
+ * Tells a copy from news, and gives news its order. `first` is the trace that the event's identity names, and `runs` are
+ * the latest of its series. A state that comes back is a trace of its own, named after the last time.
  */
-export function sightAlert({ index, keyring }: Pick<Core, 'index' | 'keyring'>, first: string): Sighting {
+export async function sight(
+  core: Parts,
+  first: string,
+  event: Member,
+  runs: PlacedTask[],
+): Promise<Sighting> {
+  const { index, keyring } = core;
+  if (!index.traces.get(first)) return { fresh: first, order: await orderOf(core, event, runs) };
+
   let known = first;
   let next = keyring.hash('again', known);
   while (index.traces.get(next)) [known, next] = [next, keyring.hash('again', next)];
 
-  for (const { series } of index.tasks.ofTrace(known)) {
-    const latest = series === undefined ? undefined : index.tasks.latestOf(series);
-    if (!latest || Date.now() - latest.time < COPIES_MS) continue;
-    if (latest.trace !== known || latest.state === 'skipped')
-      return { fresh: next, order: latest.order ?? 0 };
-  }
-  return { known };
+  const [latest] = runs;
+  // What started no run, or was erased, starts none when it is said again.
+  if (!latest || index.tasks.ofTrace(known).length === 0) return { known };
+  const isBack =
+    event.type === 'incident_analysis'
+      ? isRestated(known, runs, latest)
+      : event.type === 'review_code' && (await isPushedAgain(core, event, latest));
+  return isBack ? { fresh: next, order: Math.max(event.series?.order ?? 0, latest.order ?? 0) } : { known };
 }

@@ -27,6 +27,12 @@ export interface Task {
   order?: number;
   /** It adds to the others of its order, where otherwise the last to arrive supersedes them. */
   part?: true;
+  /** The step at which a limit last held it back. */
+  held?: number;
+  /** A keyed hash. It delivers the reply of this storm, and no report of its own trace. */
+  storm?: string;
+  /** Why it was skipped, where that says more about its trace than any reply does. */
+  ended?: 'withdrawn' | 'dismissed';
 }
 
 /**

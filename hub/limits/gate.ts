@@ -1,12 +1,17 @@
 import { limitsOf } from '../../schemas/config/limits.ts';
-import type { Event, IncidentEvent } from '../../schemas/events.ts';
+import type { IncidentEvent } from '../../schemas/events.ts';
 import type { Core } from '../core.ts';
 import type { TraceTask } from '../index/tasks.ts';
 import type { Entry } from '../journal/journal.ts';
-import { deferred, skipped } from '../work/steps.ts';
+import { isSuperseded } from '../order/superseded.ts';
+import { joinStorm } from '../replies/storm-tasks.ts';
+import type { RunRecord } from '../runs/run-record.ts';
+import { skipped } from '../work/steps.ts';
+import { countedAt, heldBack, isHeld } from './holding.ts';
 import { HOUR, type Quotas, TEN_MINUTES } from './quotas.ts';
 
 const NAMES_KEPT_APART = 30;
+const LEAST_WAIT_MS = 30_000;
 
 /** Holds back the runs that would only make noise. Each method gives the task's next step, or nothing to let it run. */
 export class Gate {
@@ -18,30 +23,77 @@ export class Gate {
     private readonly quotas: Quotas,
   ) {}
 
-  superseded(task: TraceTask, event: Event): Entry | undefined {
-    const latest = task.series === undefined ? undefined : this.core.index.tasks.latestOf(task.series);
-    if (!latest || latest.trace === task.trace) return undefined;
-    const addsToIt = latest.order === task.order && (latest.part || task.part);
-    // A job that was made again counts from 1. Only its thread can tell such a build from a late one.
-    const mayBeNewer = event.type === 'test_result' && task.since > latest.since;
-    return addsToIt || mayBeNewer ? undefined : skipped(task, `superseded by trace ${latest.trace}`);
+  async hold(task: TraceTask, run: RunRecord, signal: AbortSignal): Promise<Entry | undefined> {
+    for (const [storm, { trace, name }] of this.#stormEnds) {
+      if (trace === task.trace && name === task.name) this.#stormEnds.delete(storm);
+    }
+    // What a person has approved is carried out, whatever has come since.
+    if (run.route.unlimited || run.isApproved) return undefined;
+    return (await this.#superseded(task, run, signal)) ?? this.#overLimit(task, run);
   }
 
-  async overLimit(task: TraceTask, event: Event): Promise<Entry | undefined> {
-    const limits = limitsOf(this.core.site.project(task.project));
-    const isAlert = event.type === 'incident_analysis';
-    if (isAlert && !(task.series && this.core.index.tasks.hasDone(task.series)))
-      return this.#inStorm(task, event);
+  async #superseded(task: TraceTask, { original: event }: RunRecord, signal: AbortSignal) {
+    const [latest] = task.series === undefined ? [] : this.core.index.tasks.ofSeries(task.series, 1);
+    return latest && (await isSuperseded(this.core, { task, event }, latest, signal))
+      ? skipped(task, `superseded by trace ${latest.trace}`)
+      : undefined;
+  }
 
-    // A group that has been reported on is never coalesced: its ticket must learn that it was resolved.
+  async #overLimit(task: TraceTask, run: RunRecord): Promise<Entry | undefined> {
+    const time = countedAt(this.core, task);
+    if (time === undefined) return undefined;
+    const event = run.original;
+    const isAlert = event.type === 'incident_analysis';
+    if (isAlert && !this.#hasOwnThread(task, event)) return this.#inStorm(task, run, event, time);
+
+    const limits = limitsOf(this.core.site.project(task.project));
     const full = await this.quotas.take(
+      time,
       isAlert
         ? { of: ['group', task.series ?? ''], limit: limits.analysesPerGroup, windowMs: TEN_MINUTES }
-        : { of: ['runs', task.route, task.project ?? ''], limit: limits.runsPerHour, windowMs: HOUR },
+        : { of: ['runs', ...this.#scopeOf(task)], limit: limits.runsPerHour, windowMs: HOUR },
     );
     return (
-      full && deferred(task, `limits.${isAlert ? 'analysesPerGroup' : 'runsPerHour'} is reached`, full.until)
+      full && heldBack(task, `limits.${isAlert ? 'analysesPerGroup' : 'runsPerHour'} is reached`, full.until)
     );
+  }
+
+  /** Such a group is never coalesced: its ticket must learn that it was resolved, even while it is still being written. */
+  #hasOwnThread({ series, trace }: TraceTask, { status }: IncidentEvent): boolean {
+    if (series === undefined) return false;
+    const { tasks } = this.core.index;
+    const isUnderWay = (each: TraceTask) => each.trace !== trace && each.state !== 'skipped' && !isHeld(each);
+    return tasks.hasDone(series) || (status === 'resolved' && tasks.ofSeries(series, 10).some(isUnderWay));
+  }
+
+  #scopeOf({ route, project }: TraceTask): string[] {
+    const { names } = this.core.site;
+    return [names.idOf('routes', route), names.idOf('projects', project)];
+  }
+
+  async #inStorm(task: TraceTask, run: RunRecord, { status, labels }: IncidentEvent, time: number) {
+    const limits = limitsOf(this.core.site.project(task.project));
+    const scope = ['storm', ...this.#scopeOf(task), status];
+    const quota = (setting: 'analysesPerProject' | 'analysesPerAlert', of: string[]) => ({
+      setting,
+      of,
+      limit: limits[setting],
+      windowMs: TEN_MINUTES,
+    });
+    const full = await this.quotas.take(
+      time,
+      quota('analysesPerProject', scope),
+      quota('analysesPerAlert', [...scope, labels.alertname ?? '']),
+    );
+    if (!full) return undefined;
+
+    const cause = `limits.${full.quota.setting} is reached`;
+    // In a backlog the window is long over, and the storm's later alerts are still to come.
+    const until = Math.max(full.until, Date.now() + LEAST_WAIT_MS);
+    const step = await this.#coalesce(task, this.#stormOf(scope, labels.alertname ?? ''), cause, until);
+    if (status === 'firing' && !isHeld(task))
+      step.tasks.push(...joinStorm(this.core, run, [...scope, String(full.window)]));
+    return step;
   }
 
   /** Each alert name keeps a last alert of its own, so that noise cannot swallow an outage, up to a number of names. */
@@ -52,32 +104,12 @@ export class Gate {
     return this.#stormEnds.has(own) || names < NAMES_KEPT_APART ? own : shared;
   }
 
-  async #inStorm(task: TraceTask, { status, labels }: IncidentEvent): Promise<Entry | undefined> {
-    for (const [storm, { trace, name }] of this.#stormEnds) {
-      if (trace === task.trace && name === task.name) this.#stormEnds.delete(storm);
-    }
-
-    const limits = limitsOf(this.core.site.project(task.project));
-    const scope = ['storm', task.route, task.project ?? '', status];
-    const quota = (setting: 'analysesPerProject' | 'analysesPerAlert', of: string[]) => ({
-      setting,
-      of,
-      limit: limits[setting],
-      windowMs: TEN_MINUTES,
-    });
-    const full = await this.quotas.take(
-      quota('analysesPerProject', scope),
-      quota('analysesPerAlert', [...scope, labels.alertname ?? '']),
-    );
-    if (!full) return undefined;
-
-    const cause = `limits.${full.quota.setting} is reached`;
-    const storm = this.#stormOf(scope, labels.alertname ?? '');
+  async #coalesce(task: TraceTask, storm: string, cause: string, until: number) {
     const end = this.#stormEnds.get(storm);
     if (end && end.since > task.since) return skipped(task, `${cause}; coalesced into trace ${end.trace}`);
 
     this.#stormEnds.set(storm, { ...task, step: task.step + 1 });
     if (end) await this.core.journal.append(skipped(end, `${cause}; coalesced into trace ${task.trace}`));
-    return deferred(task, `${cause}; the storm's last alert will be analysed`, full.until);
+    return heldBack(task, `${cause}; the storm's last alert will be analysed`, until);
   }
 }

@@ -2,14 +2,28 @@ import { z } from 'zod';
 import { describeAddress } from '../../schemas/address.ts';
 import type { Destination } from '../../schemas/records.ts';
 import type { Core } from '../core.ts';
+import { type Place, standingOf } from '../order/newer.ts';
+
+/** The last command that counted. A bare boolean was stored without its place. */
+const Mute = z.union([
+  z.boolean().transform((isMuted) => ({ isMuted, order: 0, arrival: 0 })),
+  z.object({ isMuted: z.boolean(), order: z.number(), arrival: z.number() }),
+]);
 
 /** The threads in which people have asked every agent to be silent. */
-export function mutedThreads({ state, keyring }: Pick<Core, 'state' | 'keyring'>) {
-  const table = state.table('mutes', z.boolean());
+export function mutedThreads({ state, keyring, site }: Pick<Core, 'state' | 'keyring' | 'site'>) {
+  const table = state.table('mutes', Mute);
   const nameOf = ({ connection, address }: Destination) =>
-    keyring.hash('mute', connection, address.kind, describeAddress(address));
+    keyring.hash('mute', site.names.idOf('connections', connection), address.kind, describeAddress(address));
   return {
-    set: (thread: Destination, isMuted: boolean) => table.update(nameOf(thread), () => isMuted),
-    has: async (thread: Destination) => (await table.get(nameOf(thread))) ?? false,
+    /** Commands are sent, and tried again, in any order. Returns whether this one is the last word. */
+    async set(thread: Destination, isMuted: boolean, { order, arrival }: Place): Promise<boolean> {
+      const given = { isMuted, order, arrival };
+      const kept = await table.update(nameOf(thread), (last) =>
+        last && standingOf(given, last) === 'older' ? last : given,
+      );
+      return kept === given;
+    },
+    has: async (thread: Destination) => (await table.get(nameOf(thread)))?.isMuted ?? false,
   };
 }

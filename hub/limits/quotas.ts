@@ -7,10 +7,20 @@ import { Turns } from '../work/turns.ts';
 export const TEN_MINUTES = 600_000;
 export const HOUR = 3_600_000;
 
-const Window = z.object({ until: z.number(), used: z.number() });
-type Window = z.infer<typeof Window>;
+/** A backlog is worked off only roughly in order, so the windows around the one in use are kept too. */
+const WINDOWS_KEPT = 8;
 
-export const quotaTable = (state: Core['state']) => state.table('quotas', Window);
+const Window = z.object({
+  opened: z.number().describe('The first time that was counted, which names the window'),
+  earliest: z.number(),
+  latest: z.number(),
+  used: z.number(),
+});
+type Window = z.infer<typeof Window>;
+/** The one that was used last comes first. */
+const Windows = z.array(Window);
+
+export const quotaTable = (state: Core['state']) => state.table('quotas', Windows);
 
 export interface Quota {
   /** What is counted. */
@@ -19,43 +29,64 @@ export interface Quota {
   windowMs: number;
 }
 
+export interface Full<Each extends Quota> {
+  quota: Each;
+  /** When it opens again. */
+  until: number;
+  /** Names the first quota's window. */
+  window: number;
+}
+
+/** The window that the time falls in, with the time counted, and then the others. No window outgrows its length. */
+function counting(windows: Window[], time: number, { windowMs }: Quota): [Window, ...Window[]] {
+  const stretched = (window: Window): Window => ({
+    ...window,
+    earliest: Math.min(window.earliest, time),
+    latest: Math.max(window.latest, time),
+    used: window.used + 1,
+  });
+  const own = windows.find((each) => stretched(each).latest - stretched(each).earliest < windowMs);
+  const others = windows.filter((each) => each !== own).slice(0, WINDOWS_KEPT - 1);
+  return [own ? stretched(own) : { opened: time, earliest: time, latest: time, used: 1 }, ...others];
+}
+
 /** Counts in windows that survive a restart. Only the leader counts, so each term may keep its own copy. */
 export class Quotas {
-  readonly #table: StateTable<typeof Window>;
-  readonly #known = new LRUCache<string, Window>({ max: 10_000 });
+  readonly #table: StateTable<typeof Windows>;
+  readonly #known = new LRUCache<string, Window[]>({ max: 10_000 });
   readonly #turns = new Turns();
 
   constructor(private readonly core: Pick<Core, 'state' | 'keyring'>) {
     this.#table = quotaTable(core.state);
   }
 
-  /** Takes one from each quota, or from none: then it gives the first that is used up, and when it opens again. */
-  take<Each extends Quota>(
-    first: Each,
-    ...others: Each[]
-  ): Promise<{ quota: Each; until: number } | undefined> {
+  /** Counts something that happened at `time` against each quota, or against none if one of them is used up. */
+  take<Each extends Quota>(time: number, first: Each, ...others: Each[]): Promise<Full<Each> | undefined> {
     return this.#turns.take(this.#nameOf(first), async () => {
-      const windows: [string, Window][] = [];
+      const counted: [string, Window[]][] = [];
+      let window: number | undefined;
       for (const quota of [first, ...others]) {
         const name = this.#nameOf(quota);
-        const window = await this.#windowOf(name, quota);
-        if (window.used >= quota.limit) return { quota, until: window.until };
-        windows.push([name, { ...window, used: window.used + 1 }]);
+        const windows = counting(await this.#windowsOf(name), time, quota);
+        const [{ opened, earliest, used }] = windows;
+        // With nothing counted in it, a window is not stored, so the clock has to name it.
+        window ??= used > 1 ? opened : time - (time % quota.windowMs);
+        if (used > quota.limit) return { quota, until: earliest + quota.windowMs, window };
+        counted.push([name, windows]);
       }
-      for (const [name, window] of windows)
-        this.#known.set(name, await this.#table.update(name, () => window));
+      for (const [name, windows] of counted)
+        this.#known.set(name, await this.#table.update(name, () => windows));
       return undefined;
     });
   }
 
   #nameOf({ of }: Quota): string {
-    return this.core.keyring.hash('quota', ...of);
+    return this.core.keyring.hash('windows', ...of);
   }
 
-  async #windowOf(name: string, { windowMs }: Quota): Promise<Window> {
-    const window = this.#known.get(name) ?? (await this.#table.get(name));
-    if (!window || window.until <= Date.now()) return { until: Date.now() + windowMs, used: 0 };
-    this.#known.set(name, window);
-    return window;
+  async #windowsOf(name: string): Promise<Window[]> {
+    const windows = this.#known.get(name) ?? (await this.#table.get(name)) ?? [];
+    this.#known.set(name, windows);
+    return windows;
   }
 }

@@ -5,9 +5,10 @@ import type { Event } from '../../schemas/events.ts';
 import type { Core } from '../core.ts';
 
 /** The commits from forks that a maintainer has allowed. */
-export function allowedCommits({ state, keyring }: Pick<Core, 'state' | 'keyring'>) {
+export function allowedCommits({ state, keyring, site }: Pick<Core, 'state' | 'keyring' | 'site'>) {
   const table = state.table('allowed', z.boolean());
-  const nameOf = (project: string, commit: string) => keyring.hash('allowed', project, commit);
+  const nameOf = (project: string, commit: string) =>
+    keyring.hash('allowed', site.names.idOf('projects', project), commit);
   return {
     allow: (project: string, commit: string) => table.update(nameOf(project, commit), () => true),
     has: async (project: string, commit: string) => (await table.get(nameOf(project, commit))) ?? false,
@@ -16,7 +17,7 @@ export function allowedCommits({ state, keyring }: Pick<Core, 'state' | 'keyring
 
 /** Whether anyone at all may have written the event's code. A pull request that its forge has not confirmed counts too. */
 export async function isFromStranger(
-  core: Pick<Core, 'state' | 'keyring'>,
+  core: Pick<Core, 'state' | 'keyring' | 'site'>,
   event: Event,
   project: Project | undefined,
 ): Promise<boolean> {

@@ -1,16 +1,20 @@
 import { describeAddress } from '../../schemas/address.ts';
+import { isAskedFor } from '../../schemas/asked-for.ts';
 import { Refused } from '../../schemas/errors.ts';
 import type { Comments } from '../../schemas/ports/reply.ts';
 import { now } from '../../schemas/records.ts';
 import type { Core } from '../core.ts';
 import type { TraceTask } from '../index/tasks.ts';
 import type { Entry } from '../journal/journal.ts';
+import { heldBack } from '../limits/holding.ts';
 import type { Quotas } from '../limits/quotas.ts';
+import type { RunRecord } from '../runs/run-record.ts';
 import type { Term } from '../work/leadership.ts';
 import type { Worker } from '../work/scheduler.ts';
-import { deferred, failed, forADay, nextStep, skipped } from '../work/steps.ts';
+import { failed, forADay, nextStep, skipped } from '../work/steps.ts';
 import { openReply } from './destinations.ts';
 import { loadParcel, type Parcel, replyOf } from './parcel.ts';
+import { Storms } from './storms.ts';
 import { Threads } from './threads.ts';
 
 const COMMENTS_AT_ONCE = 8;
@@ -22,6 +26,7 @@ const RECHECK_AFTER_SETTLES = 10;
 export class Courier implements Worker {
   readonly queue = 'replies';
   readonly #threads: Threads;
+  readonly #storms: Storms;
 
   constructor(
     private readonly core: Core,
@@ -29,30 +34,49 @@ export class Courier implements Worker {
     private readonly term: Term,
   ) {
     this.#threads = new Threads(core, quotas, term);
+    this.#storms = new Storms(core);
   }
 
   groupOf = ({ target }: TraceTask) => target;
 
   concurrency({ route, target }: TraceTask): number {
     if (this.core.pauses.has(route)) return 0;
-    return this.core.site.connections.get(target)?.outlet ? SENDS_AT_ONCE : COMMENTS_AT_ONCE;
+    return this.#connection(target)?.outlet ? SENDS_AT_ONCE : COMMENTS_AT_ONCE;
   }
 
   async perform(task: TraceTask, signal: AbortSignal): Promise<Entry> {
     try {
-      const parcel = await loadParcel(this.core, task, signal);
-      if (parcel.run.route.dry_run)
-        return skipped(task, `dry run: nothing was posted to ${describeAddress(parcel.address)}`);
-      return await this.#deliver(task, parcel);
+      const { storm } = task;
+      if (!storm) return await this.#deliver(await loadParcel(this.core, task, signal));
+      if (task.name.startsWith(RECHECK))
+        return await this.#deliver(await this.#storms.parcelOf(task, storm, signal));
+      return await this.#storms.tell(task, storm, signal, (parcel) => this.#deliver(parcel));
     } catch (error) {
       signal.throwIfAborted();
       return failed(task, error, forADay, this.core.site.redact);
     }
   }
 
-  async #deliver(task: TraceTask, parcel: Parcel): Promise<Entry> {
-    const { connection: name, address } = parcel;
-    const connection = this.core.site.connections.get(name);
+  #connection(name: string) {
+    const { site } = this.core;
+    return site.connections.get(site.connectionName(name));
+  }
+
+  /** Either the route of its time or the one that has that work now can keep a reply back. */
+  #isDryRun({ route, original }: RunRecord): boolean {
+    const { site, agents } = this.core;
+    if (route.dry_run) return true;
+    const present = site.route(route.id);
+    if (present || isAskedFor(original)) return present?.dryRun ?? false;
+    const { routes } = site.routes.match(original, agents.declarations());
+    return routes.find(({ agent }) => agent === route.agent)?.dry_run ?? false;
+  }
+
+  async #deliver(parcel: Parcel): Promise<Entry> {
+    const { task, connection: name, address } = parcel;
+    if (this.#isDryRun(parcel.run))
+      return skipped(task, `dry run: nothing was posted to ${describeAddress(address)}`);
+    const connection = this.#connection(name);
     const delivery = { kind: 'delivery', task: task.name, connection: name, address } as const;
 
     if (connection?.outlet) {
@@ -70,7 +94,7 @@ export class Courier implements Worker {
     }
 
     const outcome = await this.#threads.post(comments, parcel);
-    if ('held' in outcome && outcome.until) return deferred(task, outcome.held, outcome.until);
+    if ('held' in outcome && outcome.until) return heldBack(task, outcome.held, outcome.until);
     const step =
       'held' in outcome
         ? skipped(task, outcome.held)
@@ -79,7 +103,7 @@ export class Courier implements Worker {
           ]);
     if (outcome.inDoubt) {
       const due = Date.now() + RECHECK_AFTER_SETTLES * comments.settleMs;
-      step.tasks.push({ ...openReply(task.route, name), name: RECHECK + task.name, due });
+      step.tasks.push({ ...openReply(task.route, name), name: RECHECK + task.name, storm: task.storm, due });
     }
     return step;
   }

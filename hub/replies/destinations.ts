@@ -11,7 +11,7 @@ type Choice = Destination | string;
 /** The thread that the event itself belongs to. */
 function ownThread(site: Site, event: Event): Choice {
   const { pull_request, issue, build } = event.refs;
-  const source = event.source.connection ?? '';
+  const source = site.connectionName(event.source.connection ?? '');
   if (pull_request) {
     const repo = site.project(event.project)?.repo;
     const isFromForge = site.connections.get(source)?.comments?.pull_request !== undefined;
@@ -54,7 +54,7 @@ function choose(site: Site, event: Event, target: string): Choice[] {
 export function destinationsOf(site: Site, event: Event, route: MatchedRoute) {
   const destinations = new Map<string, Destination>();
   const undeliverable: string[] = [];
-  for (const choice of route.reply.flatMap((target) => choose(site, event, target))) {
+  for (const choice of route.reply.flatMap((target) => choose(site, event, site.connectionName(target)))) {
     if (typeof choice === 'string') {
       undeliverable.push(choice);
       continue;

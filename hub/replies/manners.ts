@@ -1,6 +1,7 @@
 import { limitsOf } from '../../schemas/config/limits.ts';
 import type { Posted } from '../../schemas/ports/reply.ts';
 import type { Core } from '../core.ts';
+import { countedAt } from '../limits/holding.ts';
 import { mutedThreads } from '../limits/mutes.ts';
 import { HOUR, type Quotas } from '../limits/quotas.ts';
 import type { Held } from './converge.ts';
@@ -25,21 +26,24 @@ export class Manners {
     return this.#take(parcel, 'repliesPerHour', [marker]);
   }
 
+  /** Storms have a count of their own, since theirs are the replies that say what the limits held back. */
   async tooManyTickets(parcel: Parcel): Promise<Held | undefined> {
-    const { address, connection, run } = parcel;
-    return address.kind === 'topic'
-      ? this.#take(parcel, 'ticketsPerHour', [connection, run.event.project ?? ''])
-      : undefined;
+    const { address, connection, run, task } = parcel;
+    if (address.kind !== 'topic') return undefined;
+    const { names } = this.core.site;
+    const scope = [names.idOf('connections', connection), names.idOf('projects', run.event.project)];
+    return this.#take(parcel, 'ticketsPerHour', task.storm ? [...scope, 'storms'] : scope);
   }
 
   async #take(
-    { run }: Parcel,
+    { run, task }: Parcel,
     setting: 'repliesPerHour' | 'ticketsPerHour',
     of: string[],
   ): Promise<Held | undefined> {
-    if (run.route.unlimited) return undefined;
+    const time = countedAt(this.core, task);
+    if (run.route.unlimited || time === undefined) return undefined;
     const limit = limitsOf(this.core.site.project(run.event.project))[setting];
-    const full = await this.quotas.take({ of: [setting, ...of], limit, windowMs: HOUR });
+    const full = await this.quotas.take(time, { of: [setting, ...of], limit, windowMs: HOUR });
     return full && { held: `limits.${setting} is reached`, until: full.until };
   }
 }

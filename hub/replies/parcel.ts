@@ -1,7 +1,7 @@
 import { Refused } from '../../schemas/errors.ts';
 import type { Reply } from '../../schemas/ports/reply.ts';
-import { type Destination, ofKind, type RecordOf } from '../../schemas/records.ts';
-import { noticeOf } from '../approvals/notice.ts';
+import type { Destination, RecordOf } from '../../schemas/records.ts';
+import { NOTICE_KINDS, noticeOf } from '../approvals/notice.ts';
 import type { Core } from '../core.ts';
 import type { TraceTask } from '../index/tasks.ts';
 import { RUN_KINDS, type RunRecord, runRecordOf } from '../runs/run-record.ts';
@@ -14,15 +14,15 @@ export interface ReportedRun extends RunRecord {
 
 /** One report on its way to one destination. */
 export interface Parcel extends Destination {
+  task: TraceTask;
   run: ReportedRun;
   signal: AbortSignal;
 }
 
 export async function loadRun({ journal, site }: Core, trace: string, route: string): Promise<ReportedRun> {
-  const records = await journal.read(trace, [...RUN_KINDS, 'approval_request']);
+  const records = await journal.read(trace, [...RUN_KINDS, ...NOTICE_KINDS]);
   const run = runRecordOf(records, route);
-  const request = ofKind(records, 'approval_request').findLast((each) => each.route === route);
-  const report = run.report ?? (request && noticeOf(site, run, request));
+  const report = run.report ?? noticeOf(site, run, records);
   if (!report) throw new Refused('the report is no longer in the journal');
   return { ...run, report };
 }
@@ -31,13 +31,13 @@ export async function loadParcel(core: Core, task: TraceTask, signal: AbortSigna
   const run = await loadRun(core, task.trace, task.route);
   const destination = run.report.destinations.find(({ connection }) => connection === task.target);
   if (!destination) throw new Refused(`the report names no destination on "${task.target}"`);
-  return { run, signal, ...destination };
+  return { task, run, signal, ...destination };
 }
 
 /** The reply as its readers may see it. `runs` are all that the comment shows. */
 export function replyOf(
   { site }: Core,
-  { run, connection, address, signal }: Parcel,
+  { task, run, connection, address, signal }: Parcel,
   runs: ReportedRun[],
 ): Reply {
   const project = site.project(run.event.project);
@@ -52,7 +52,7 @@ export function replyOf(
 
   const { agent, event, report } = sectionOf(run);
   return {
-    id: `${event.trace_id}_${run.route.id}_${connection}`,
+    id: `${event.trace_id}_${task.storm ?? run.route.id}_${connection}`,
     agent,
     event,
     project,

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { type Address, describeAddress } from '../../schemas/address.ts';
-import type { Keyring } from '../keys/keyring.ts';
+import type { Core } from '../core.ts';
 import type { State } from '../state/state.ts';
 import { SeriesState } from './sections.ts';
 
@@ -22,7 +22,11 @@ interface ThreadName {
 }
 
 /** A thread's key in the state, and the marker in its comment. */
-export function markerOf(keyring: Keyring, { agent, connection, address, project = '' }: ThreadName): string {
-  const scope = address.kind === 'topic' ? project : '';
-  return keyring.hash('thread', agent, connection, address.kind, scope, describeAddress(address));
+export function markerOf(
+  { keyring, site: { names } }: Pick<Core, 'keyring' | 'site'>,
+  { agent, connection, address, project }: ThreadName,
+): string {
+  const scope = address.kind === 'topic' ? names.idOf('projects', project) : '';
+  const service = names.idOf('connections', connection);
+  return keyring.hash('thread', agent, service, address.kind, scope, describeAddress(address));
 }

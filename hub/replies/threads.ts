@@ -27,7 +27,7 @@ export class Threads {
   }
 
   async post(comments: Comments, parcel: Parcel): Promise<Converged | Held> {
-    const { event, report } = parcel.run;
+    const { report } = parcel.run;
     if (report.report.silent) return { held: 'the agent has nothing to say' };
 
     return this.#converse(comments, parcel, async (conversation) => {
@@ -36,17 +36,15 @@ export class Threads {
       // Most builds are green, and nothing can overtake one in its own description, so it needs no state.
       if (thread.address.kind === 'build' && report.report.all_clear && !hasSpoken) return ALL_CLEAR;
 
-      const key = this.core.keyring.hash(event.source.connection ?? '', event.type, event.series?.key ?? '');
-      const merged = mergeReport(state.series[key], this.#incoming(parcel));
-      if (!merged) return { held: 'the comment already shows a newer report' };
-      await conversation.save({ series: { ...state.series, [key]: merged } });
+      if (!parcel.task.storm && !(await this.#takeIn(conversation, parcel)))
+        return { held: 'the comment already shows a newer report' };
 
       const held =
         (await this.#manners.muted(parcel, state.posted)) ??
         (hasSpoken ? await this.#manners.tooChatty(parcel, thread.marker) : undefined);
       if (held) return held;
 
-      const runs = await this.#runsShown(conversation.state);
+      const runs = await this.#runsShown(conversation.state, parcel);
       const reply = replyOf(this.core, parcel, runs);
       const outcome = await ensureComment(conversation, reply, async () => {
         if (runs.every((run) => run.report.report.all_clear)) return ALL_CLEAR;
@@ -65,7 +63,7 @@ export class Threads {
       await comments.update(
         conversation.thread,
         oldest,
-        replyOf(this.core, parcel, await this.#runsShown(conversation.state)),
+        replyOf(this.core, parcel, await this.#runsShown(conversation.state, parcel)),
       );
       await conversation.save({ posted: oldest, creatingSince: undefined });
     });
@@ -76,9 +74,9 @@ export class Threads {
     parcel: Parcel,
     talk: (conversation: Conversation) => Promise<Result>,
   ): Promise<Result> {
-    const { site, keyring, state } = this.core;
+    const { site, state } = this.core;
     const { run, connection, address, signal } = parcel;
-    const marker = markerOf(keyring, {
+    const marker = markerOf(this.core, {
       agent: run.route.agent,
       connection,
       address,
@@ -101,6 +99,16 @@ export class Threads {
     });
   }
 
+  /** Gives the report its section, unless it has been overtaken. */
+  async #takeIn({ state, save }: Conversation, parcel: Parcel): Promise<boolean> {
+    const { keyring, site } = this.core;
+    const { source, type, series } = parcel.run.event;
+    const key = keyring.hash(site.names.idOf('connections', source.connection), type, series?.key ?? '');
+    const merged = mergeReport(state.series[key], this.#incoming(parcel));
+    if (merged) await save({ series: { ...state.series, [key]: merged } });
+    return merged !== undefined;
+  }
+
   #incoming({ run: { event, route, report } }: Parcel): Incoming {
     const { index, keyring } = this.core;
     const part = event.series?.part;
@@ -119,7 +127,8 @@ export class Threads {
   }
 
   /** A report that has expired or was erased drops out of the comment. */
-  async #runsShown({ series }: ThreadState): Promise<ReportedRun[]> {
+  async #runsShown({ series }: ThreadState, { task, run }: Parcel): Promise<ReportedRun[]> {
+    if (task.storm) return [run];
     const pointers = Object.values(series).flatMap(({ reports }) => reports);
     const runs = pointers.map(({ trace, route }) =>
       loadRun(this.core, trace, route).catch((error: unknown) => {

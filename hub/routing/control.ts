@@ -7,6 +7,7 @@ import { type Principal, sees } from '../access/principal.ts';
 import { requireWholeHub } from '../access/whole-hub.ts';
 import { operation } from '../api/operation.ts';
 import type { Core, Feature } from '../core.ts';
+import type { TraceTask } from '../index/tasks.ts';
 import { actionRecord, recordChange } from '../traces/actions.ts';
 import { skipped } from '../work/steps.ts';
 
@@ -37,6 +38,11 @@ export function routeControl(core: Core): Feature {
     ];
   }
 
+  const isOf = (id: string) => {
+    const all = core.site.names.allOf('routes', id);
+    return ({ route }: TraceTask) => all.includes(route);
+  };
+
   const pendingFor = (principal: Principal) =>
     index.tasks.inState('pending').filter(({ project }) => sees(principal, project));
 
@@ -50,7 +56,7 @@ export function routeControl(core: Core): Feature {
       await pauses.refresh();
       const pending = pendingFor(principal);
       const count = (id: string, queue: string) =>
-        pending.filter((task) => task.route === id && task.queue === queue).length;
+        pending.filter(isOf(id)).filter((task) => task.queue === queue).length;
       const routes = allRoutes().map(
         (route): RouteStatus => ({
           ...route,
@@ -88,7 +94,7 @@ export function routeControl(core: Core): Feature {
     input: z.object({ id: Name }),
     async run({ id }, principal) {
       await journal.caughtUp();
-      const tasks = pendingFor(principal).filter(({ route }) => route === id);
+      const tasks = pendingFor(principal).filter(isOf(id));
       if (tasks.length === 0 && !allRoutes().some((route) => route.id === id))
         throw new NotFound(`there is no route "${id}"`);
       await recordChange(core, actionRecord(principal, 'purge route', id));

@@ -1,5 +1,6 @@
 import { EventEmitter } from 'node:events';
 import { z } from 'zod';
+import type { Names } from '../names/names.ts';
 import type { State, StateTable } from '../state/state.ts';
 
 const RouteIds = z.array(z.string());
@@ -10,19 +11,23 @@ export class Pauses extends EventEmitter<{ change: [] }> {
   readonly #table: StateTable<typeof RouteIds>;
   #paused: string[] = [];
 
-  constructor(state: State) {
+  constructor(
+    state: State,
+    private readonly names: Names,
+  ) {
     super();
     this.#table = state.table('routes', RouteIds);
   }
 
   has(route: string): boolean {
-    return this.#paused.includes(route);
+    return this.#paused.includes(this.names.idOf('routes', route));
   }
 
   async set(route: string, isPaused: boolean): Promise<void> {
+    const own = this.names.idOf('routes', route);
     const change = (paused: string[] = []) => [
-      ...paused.filter((id) => id !== route),
-      ...(isPaused ? [route] : []),
+      ...paused.filter((id) => id !== own),
+      ...(isPaused ? [own] : []),
     ];
     this.#adopt(await this.#table.update(NAME, change));
   }

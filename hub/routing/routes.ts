@@ -3,7 +3,7 @@ import type { Config } from '../../schemas/config/index.ts';
 import { globMatcher, hasLabels } from '../../schemas/config/matching.ts';
 import { type Conditions, ORIGIN, type RouteSettings } from '../../schemas/config/route.ts';
 import type { Declaration } from '../../schemas/declaration.ts';
-import { type Event, statusOf } from '../../schemas/events.ts';
+import { type Event, type EventType, statusOf } from '../../schemas/events.ts';
 import type { MatchedRoute } from '../../schemas/records.ts';
 
 export interface Route extends RouteSettings {
@@ -58,12 +58,15 @@ export class Routes {
     this.#hasDefaults = defaultRoutes;
   }
 
-  settingsOf(id: string): Route | undefined {
-    return this.configured.find((route) => route.id === id);
-  }
-
   byDefault(declarations: Declaration[]): Declaration[] {
     return this.#hasDefaults ? declarations.filter(({ constraints }) => !constraints.on_request) : [];
+  }
+
+  /** The routes that could take an event of this type. */
+  idsFor(type: EventType, declarations: Declaration[]): string[] {
+    const defaults = this.byDefault(declarations).filter(({ handles }) => handles.includes(type));
+    const configured = this.configured.filter(({ on }) => on.includes(type));
+    return [...new Set([...defaults.map(({ name }) => name), ...configured.map(({ id }) => id)])];
   }
 
   match(event: Event, declarations: Declaration[]): Routing {

@@ -32,6 +32,7 @@ export class Broker {
   readonly #keys = new CallKeys();
   readonly #recorded = new Map<string, CallAnswer>();
   #unwritten: TraceRecord[];
+  #approvedButRefused: Refused | undefined;
 
   constructor(
     private readonly core: Core,
@@ -63,7 +64,12 @@ export class Broker {
       (result): CallAnswer => ({ result }),
       (error: unknown): CallAnswer => {
         if (error instanceof Suspended) throw error;
-        return { error: this.core.site.redact(messageOf(error)), permanent: error instanceof Refused };
+        const reason = this.core.site.redact(messageOf(error));
+        if (!(error instanceof Refused && this.#isApprovedWrite(tool, key)))
+          return { error: reason, permanent: error instanceof Refused };
+        // Not recorded as lasting, so that a retry of the dead letter makes the call again.
+        this.#approvedButRefused = new Refused(`${tool} was approved, but refused: ${reason}`);
+        return { error: reason, permanent: false };
       },
     );
     const duration_ms = Math.round(performance.now() - startedAt);
@@ -80,6 +86,11 @@ export class Broker {
     });
     return relay(answer);
   };
+
+  /** A person waits for that call to take effect, so the run ends as a dead letter, whatever the agent made of it. */
+  throwIfApprovedCallWasRefused(): void {
+    if (this.#approvedButRefused) throw this.#approvedButRefused;
+  }
 
   /** The dispatch record travels with the attempt's first write, which spares a simple run a sync. */
   takeUnwritten(): TraceRecord[] {
@@ -106,6 +117,14 @@ export class Broker {
     if (tool === 'model')
       return spending.within(scope.project, () => toolbox.call(tool, site.redact(args), scope));
     return toolbox.call(tool, args, scope);
+  }
+
+  #isApprovedWrite(tool: string, key: string): boolean {
+    const { earlier, dispatch } = this.attempt;
+    const last = ofKind(earlier, 'approval').findLast(
+      (each) => each.route === dispatch.route && each.key === key,
+    );
+    return last?.decision === 'approved' && this.core.toolbox.contractOf(tool)?.writes === true;
   }
 
   #requireConsent({ key, tool, args }: Call, reason: string | undefined): void {

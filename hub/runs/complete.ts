@@ -19,8 +19,10 @@ export async function completeEvent(
 ): Promise<Event> {
   const project = site.project(original.project);
   const forge = project?.repo?.forge;
-  let event = original;
-  for (const name of new Set([original.source.connection, forge])) {
+  const source = original.source.connection && site.connectionName(original.source.connection);
+  const isRenamed = source !== original.source.connection;
+  let event = isRenamed ? { ...original, source: { ...original.source, connection: source } } : original;
+  for (const name of new Set([source, forge])) {
     try {
       event = (await site.connections.get(name ?? '')?.complete?.(event, project, signal)) ?? event;
     } catch (error) {

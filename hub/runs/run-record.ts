@@ -11,6 +11,8 @@ export interface RunRecord {
   event: Event;
   dispatch?: RecordOf<'dispatch'>;
   report?: RecordOf<'report'>;
+  /** The last thing that it asked for was approved. Known only if the approvals were read. */
+  isApproved: boolean;
 }
 
 export const RUN_KINDS = ['event', 'routing', 'dispatch', 'report'] as const;
@@ -22,5 +24,7 @@ export function runRecordOf(records: readonly TraceRecord[], routeId: string): R
 
   const dispatch = ofKind(records, 'dispatch').findLast((record) => record.route === routeId);
   const report = ofKind(records, 'report').find((record) => record.route === routeId);
-  return { route, original, event: dispatch?.event ?? original, dispatch, report };
+  const approval = ofKind(records, 'approval').findLast((record) => record.route === routeId);
+  const isApproved = approval?.decision === 'approved';
+  return { route, original, event: dispatch?.event ?? original, dispatch, report, isApproved };
 }

@@ -1,7 +1,7 @@
 import { Refused } from '../../schemas/errors.ts';
 import { now, type TraceRecord } from '../../schemas/records.ts';
 import { CONSENT_KINDS } from '../approvals/consent.ts';
-import { awaitingApproval } from '../approvals/notice.ts';
+import { awaitingApproval, tellingOfFailure } from '../approvals/notice.ts';
 import type { Core } from '../core.ts';
 import type { TraceTask } from '../index/tasks.ts';
 import type { Entry } from '../journal/journal.ts';
@@ -36,7 +36,7 @@ export class Runner implements Worker {
     // Its runs would wait for ever, and keep the journal from expiring, so they are let through to fail.
     if (!agents.isAdmitted(target)) return 1;
     if (!agents.isServing(target) || pauses.has(route)) return 0;
-    return site.routes.settingsOf(route)?.concurrency ?? agents.termsOf(target).grant.limits.concurrency;
+    return site.route(route)?.concurrency ?? agents.termsOf(target).grant.limits.concurrency;
   }
 
   async perform(task: TraceTask, signal: AbortSignal): Promise<Entry> {
@@ -47,14 +47,12 @@ export class Runner implements Worker {
         throw new Refused(`the agent "${task.target}" is no longer in the config`);
       records = await journal.read(task.trace, [...RUN_KINDS, 'call', ...CONSENT_KINDS]);
       const run = runRecordOf(records, task.route);
-      const superseded = this.gate.superseded(task, run.original);
-      if (superseded) return superseded;
+      const held = await this.gate.hold(task, run, signal);
+      if (held) return held;
 
       // A resumed run gets the very same event, or its calls would not match the recorded ones.
       if (run.dispatch) return await this.#attempt(task, run, records, signal);
 
-      const held = run.route.unlimited ? undefined : await this.gate.overLimit(task, run.original);
-      if (held) return held;
       const event = await completeEvent(site, run.original, task.failures ?? 0, signal);
       return await this.#attempt(task, { ...run, event }, records, signal);
     } catch (error) {
@@ -93,12 +91,13 @@ export class Runner implements Worker {
         event,
         grant,
         writes: grant.supported.some((tool) => toolbox.contractOf(tool)?.writes),
-        timeoutMs: site.routes.settingsOf(task.route)?.timeout ?? grant.limits.timeout_ms,
+        timeoutMs: site.route(task.route)?.timeout ?? grant.limits.timeout_ms,
         // An agent that keeps going silent may only be busy, with no turn for its heartbeat.
         patience: USUAL_PATIENCE * Math.max(1, task.failures ?? 0),
         signal,
         call: broker.call,
       })
+      .finally(() => broker.throwIfApprovedCallWasRefused())
       .then(
         (outcome) => reported(this.core, task, run, { calls: broker.used, ...site.redact(outcome) }),
         (error: unknown) =>
@@ -106,7 +105,10 @@ export class Runner implements Worker {
             ? awaitingApproval(site, task, run, error.request)
             : this.#failed(task, error, signal, { isOutage: broker.journalFailed }),
       );
-    return { ...step, records: [...broker.takeUnwritten(), ...step.records] };
+    return tellingOfFailure(site, task, run, {
+      ...step,
+      records: [...broker.takeUnwritten(), ...step.records],
+    });
   }
 
   /** An outage, of the journal, its keys or the forge, is not the agent's fault, and may outlast its retries. */
@@ -114,7 +116,7 @@ export class Runner implements Worker {
     // An attempt that this hub itself cut short is no failure: the task stays pending for the next leader.
     signal.throwIfAborted();
     const { site } = this.core;
-    const retries = site.routes.settingsOf(task.route)?.retries ?? USUAL_RETRIES;
+    const retries = site.route(task.route)?.retries ?? USUAL_RETRIES;
     return failed(task, error, isOutage ? forADay : forRetries(retries), site.redact);
   }
 }

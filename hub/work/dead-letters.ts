@@ -3,14 +3,17 @@ import type { DeadLetter } from '../../schemas/api/traces.ts';
 import { NotFound } from '../../schemas/errors.ts';
 import { TraceId } from '../../schemas/names.ts';
 import { ofKind } from '../../schemas/records.ts';
-import { sees } from '../access/principal.ts';
+import { type Principal, sees } from '../access/principal.ts';
 import { operation } from '../api/operation.ts';
 import type { Core, Feature } from '../core.ts';
 import type { TraceTask } from '../index/tasks.ts';
+import type { Entry } from '../journal/journal.ts';
 import { actionRecord } from '../traces/actions.ts';
-import { nextStep } from './steps.ts';
+import { nextStep, skipped } from './steps.ts';
 
-export function deadLetters({ index, journal }: Core): Feature {
+export function deadLetters(core: Core): Feature {
+  const { index, journal } = core;
+
   async function describe({ trace, name, project, time }: TraceTask): Promise<DeadLetter> {
     const record = ofKind(await journal.read(trace, ['dead_letter']), 'dead_letter').findLast(
       ({ task }) => task === name,
@@ -39,26 +42,55 @@ export function deadLetters({ index, journal }: Core): Feature {
     },
   });
 
+  const Choice = z.object({ trace_id: z.union([TraceId, z.literal('all')]), task: z.string().optional() });
+
+  /** Gives how many took the step. One that someone else has just moved on does not count. */
+  async function moveOn(
+    { trace_id, task: name }: z.infer<typeof Choice>,
+    principal: Principal,
+    stepOf: (task: TraceTask) => Entry,
+  ): Promise<number> {
+    const tasks = trace_id === 'all' ? index.tasks.inState('dead') : index.tasks.ofTrace(trace_id);
+    const dead = tasks.filter(
+      (task) => task.state === 'dead' && (!name || task.name === name) && sees(principal, task.project),
+    );
+    if (dead.length === 0 && trace_id !== 'all') throw new NotFound(`trace ${trace_id} has no dead letter`);
+
+    let moved = 0;
+    for (const task of dead) if (!(await journal.appendAndIndex(stepOf(task))).duplicate) moved++;
+    return moved;
+  }
+
   const retry = operation({
     method: 'POST',
     path: '/dead-letters/retry',
     summary: "Try a trace's dead letters again, or all of them",
     permission: 'develop',
-    input: z.object({ trace_id: z.union([TraceId, z.literal('all')]), task: z.string().optional() }),
-    async run({ trace_id, task: name }, principal) {
-      const tasks = trace_id === 'all' ? index.tasks.inState('dead') : index.tasks.ofTrace(trace_id);
-      const dead = tasks.filter(
-        (task) => task.state === 'dead' && (!name || task.name === name) && sees(principal, task.project),
-      );
-      if (dead.length === 0 && trace_id !== 'all') throw new NotFound(`trace ${trace_id} has no dead letter`);
+    input: Choice,
+    run: async (choice, principal) => ({
+      retried: await moveOn(choice, principal, (task) =>
+        nextStep(task, { state: 'pending', failures: 0, since: Date.now() }, [
+          actionRecord(principal, 'retry', task.name),
+        ]),
+      ),
+    }),
+  });
 
-      for (const task of dead) {
-        const fresh = { state: 'pending', failures: 0, since: Date.now() } as const;
-        await journal.appendAndIndex(nextStep(task, fresh, [actionRecord(principal, 'retry', task.name)]));
-      }
-      return { retried: dead.length };
+  const dismiss = operation({
+    method: 'POST',
+    path: '/dead-letters/dismiss',
+    summary: "Give up a trace's dead letters for good, or all of them; the trace says who did",
+    permission: 'develop',
+    input: Choice.extend({ note: z.string().max(1000).optional() }),
+    async run({ note, ...choice }, principal) {
+      const reason = `dismissed by ${principal.name}${note ? `: ${core.site.redact(note)}` : ''}`;
+      const dismissal = (task: TraceTask) => {
+        const step = skipped({ ...task, ended: 'dismissed' }, reason);
+        return { ...step, records: [actionRecord(principal, 'dismiss', task.name), ...step.records] };
+      };
+      return { dismissed: await moveOn(choice, principal, dismissal) };
     },
   });
 
-  return { operations: [list, retry] };
+  return { operations: [list, retry, dismiss] };
 }

@@ -24,12 +24,13 @@ export function dispatch(core: Core): Feature {
         for (const scheduler of schedulers) scheduler.wake();
       };
 
-      await pauses.refresh();
+      const refresh = () => core.site.names.refresh().then(() => pauses.refresh());
+      await refresh();
       agents.on('arrival', wake);
       pauses.on('change', wake);
       await Promise.all([
         ...schedulers.map((scheduler) => scheduler.run()),
-        core.chores.repeat({ name: 'read pauses', everyMs: 1000, run: () => pauses.refresh() }, term.ending),
+        core.chores.repeat({ name: 'read pauses', everyMs: 1000, run: refresh }, term.ending),
       ]);
       agents.off('arrival', wake);
       pauses.off('change', wake);

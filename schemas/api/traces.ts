@@ -11,6 +11,8 @@ export const OUTCOMES = [
   'dead_letter',
   'waiting',
   'pending',
+  'withdrawn',
+  'dismissed',
   'replied',
   'reported',
   'skipped',

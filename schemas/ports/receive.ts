@@ -1,5 +1,6 @@
 import type { Address } from '../address.ts';
 import type { DraftEvent } from '../events.ts';
+import type { CommentPlace } from '../records.ts';
 
 export interface Webhook {
   /** The path segment after the connection's name, as in /hooks/ci/junit. */
@@ -16,6 +17,7 @@ export interface Command {
   argument: string;
   user: string;
   address: Address;
+  comment?: CommentPlace;
 }
 
 /** The same `identity` means the same trace: build it from what the event means, never from its delivery. */

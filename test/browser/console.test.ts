@@ -103,6 +103,15 @@ test('a dead letter shows its reason, and is delivered when retried', async () =
   expect(await hub.settled(trace_id)).toMatchObject({ outcome: 'replied' });
 });
 
+test('a dead letter that can never succeed is dismissed', async () => {
+  const { trace_id } = await world.deadLetter('Hopeless');
+  const page = await as('developer', '/dead-letters');
+  const row = page.getByRole('row').filter({ has: page.locator(`[href="/traces/${trace_id}"]`) });
+  await button(row, 'Dismiss').click();
+  await textOf(row).toBe('');
+  expect(await hub.settled(trace_id)).toMatchObject({ outcome: 'dismissed' });
+});
+
 test('an admin sees what an agent was granted, and pauses and resumes its route', async () => {
   const page = await as('admin', '/agents');
   await textOf(page.getByRole('region', { name: 'mine' })).toContain('desk.push');
@@ -188,9 +197,9 @@ describe('with work of every kind in two projects', () => {
 
   test.each([
     ['viewer', []],
-    ['developer', ['Retry', 'Try a fix', 'Approve']],
+    ['developer', ['Retry', 'Dismiss', 'Try a fix', 'Approve']],
     ['auditor', ['Replay', 'Export']],
-    ['admin', ['Retry', 'Replay', 'Export', 'Try a fix', 'Approve', 'Pause']],
+    ['admin', ['Retry', 'Dismiss', 'Replay', 'Export', 'Try a fix', 'Approve', 'Pause']],
   ])('the role %s is offered %j, and no more', async (role, expected) => {
     const page = await as(role, '/');
     const offered = new Set<string>();

@@ -1,39 +1,47 @@
 import { expect, test } from 'vitest';
 import { alert, alertPipeline } from '../support/alerts.ts';
+import type { Received } from '../support/http.ts';
 import { recordsOf, type TestHub } from '../support/hub.ts';
 
-async function outcomes(hub: TestHub) {
-  const { traces } = await hub.api('GET', '/traces?type=incident_analysis&limit=1000');
-  const counts: Record<string, number> = {};
-  for (const { outcome } of traces) counts[outcome] = (counts[outcome] ?? 0) + 1;
-  return counts;
+const pendingRuns = async (hub: TestHub) => (await hub.api('GET', '/routes')).routes[0].pending_runs;
+
+const diskFull = (n: number, status = 'firing') =>
+  alert('DiskFull', { status, labels: { instance: `host-${n}` } });
+
+/** The alerts that the analyses, and the last word on the storm, have named. */
+function named({ requests }: { requests: Received[] }, label = 'instance') {
+  const [analyses, storms] = [false, true].map((isStorm) =>
+    requests
+      .filter(({ json }) => (json.report.verdict === 'storm') === isStorm)
+      .map(({ json }) => json.event),
+  );
+  const valuesOf = (event: any) => event?.alerts.map(({ labels }) => labels[label]) ?? [];
+  return { analysed: analyses.flatMap(valuesOf), inStorm: valuesOf(storms.at(-1)) };
 }
 
-test('a storm is coalesced, its last alert waits, and the limit survives a restart', async () => {
+test('a storm is coalesced and named in one reply, its last alert waits, and all that survives a restart', async () => {
   const { hub, sink } = await alertPipeline({ route: { limits: true } });
   await hub.start();
-  const diskFull = (n: number, status = 'firing') =>
-    alert('DiskFull', { status, labels: { instance: `host-${n}` } });
   await hub.send('alerts', diskFull(0));
 
   const receipts = [];
-  for (let n = 1; n < 40; n++) receipts.push(await hub.post('alerts', diskFull(n)));
+  for (let n = 1; n < 16; n++) receipts.push(await hub.post('alerts', diskFull(n)));
 
-  await expect.poll(() => outcomes(hub)).toEqual({ replied: 3, skipped: 36, pending: 1 });
-  expect(sink.requests).toHaveLength(3);
-  expect(recordsOf(await hub.settled(receipts[20].trace_id), 'skipped')[0].reason).toMatch(
+  await expect.poll(() => pendingRuns(hub)).toBe(1);
+  await expect.poll(() => named(sink).analysed).toHaveLength(3);
+  expect(recordsOf(await hub.api('GET', `/traces/${receipts[8].trace_id}`), 'skipped')[0].reason).toMatch(
     /analysesPerAlert.*coalesced into trace/,
   );
-  await expect
-    .poll(async () => recordsOf(await hub.api('GET', `/traces/${receipts.at(-1).trace_id}`), 'deferred'))
-    .toHaveLength(1);
 
   await hub.kill();
   await hub.start();
-  const { trace_id } = await hub.post('alerts', diskFull(40));
+  const { trace_id } = await hub.post('alerts', diskFull(16));
   await expect
     .poll(async () => recordsOf(await hub.api('GET', `/traces/${trace_id}`), 'deferred'))
     .toHaveLength(1);
+  await expect
+    .poll(() => new Set(Object.values(named(sink)).flat()))
+    .toEqual(new Set(Array.from({ length: 17 }, (_, n) => `host-${n}`)));
 
   // Neither another alert nor the end of one that was reported is lost in the storm.
   expect(await hub.send('alerts', alert('DatabaseDown'))).toMatchObject({ outcome: 'replied' });
@@ -92,7 +100,7 @@ test('a dry run records its reply and posts none', async () => {
 });
 
 test("other alerts' noise does not swallow an outage", async () => {
-  const { hub } = await alertPipeline({
+  const { hub, sink } = await alertPipeline({
     route: { limits: true },
     config: { projects: { shop: { alertLabels: {}, limits: { analysesPerProject: 1 } } } },
   });
@@ -102,9 +110,13 @@ test("other alerts' noise does not swallow an outage", async () => {
   for (const [n, name] of ['DatabaseDown', 'Noise', 'Noise', 'Noise'].entries())
     await hub.post('alerts', alert(name, { labels: { n: String(n) } }));
 
-  await expect.poll(() => outcomes(hub)).toEqual({ replied: 1, skipped: 2, pending: 2 });
-  expect((await hub.api('GET', '/traces?outcome=pending')).traces.map(({ title }) => title)).toEqual([
-    'Noise firing',
-    'DatabaseDown firing',
-  ]);
+  await expect
+    .poll(() => named(sink, 'alertname').inStorm)
+    .toEqual(['DatabaseDown', 'Noise', 'Noise', 'Noise']);
+  expect(sink.requests.at(-1)?.json.report.title).toBe(
+    'Alert storm: 4 more alerts firing (DatabaseDown, Noise)',
+  );
+  await expect
+    .poll(async () => (await hub.api('GET', '/traces?outcome=pending')).traces.map(({ title }) => title))
+    .toEqual(['Noise firing', 'DatabaseDown firing']);
 });

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Translation } from '../../../schemas/ports/receive.ts';
 import { oneLine } from '../../../schemas/text.ts';
 import { readAs } from '../../payload/json.ts';
+import { SenderTime } from '../../payload/time.ts';
 import { commandOf, reviewOf } from '../translations.ts';
 import { Account, DRAFT_TITLE, Pull, pullRequestOf, Repo, visibilityOf } from './payloads.ts';
 
@@ -19,6 +20,7 @@ const KIND_BY_FIELD = {
 
 const PullRequestEvent = z.object({
   action: z.string(),
+  before: z.string().nullish(),
   pull_request: Pull,
   repository: Repo,
   sender: Account.nullish(),
@@ -27,7 +29,7 @@ const PullRequestEvent = z.object({
 
 const CommentEvent = z.object({
   action: z.string(),
-  comment: z.object({ id: z.number(), body: z.string().nullish(), user: Account }),
+  comment: z.object({ id: z.number(), body: z.string().nullish(), user: Account, created_at: SenderTime }),
   issue: z.object({ number: z.int(), pull_request: z.unknown().optional() }).nullish(),
   pull_request: z.object({ number: z.int() }).nullish(),
   repository: Repo,
@@ -52,7 +54,7 @@ function translatePullRequest(component: string, json: unknown): Translation {
   if (!REVIEWED_ACTIONS.has(sent.action) && !becameReady)
     return { ignored: `a pull request that was ${oneLine(sent.action, 40)} has no new code to review` };
   const visibility = visibilityOf(sent.repository) ?? pull.visibility;
-  return reviewOf(component, { ...pull, visibility }, sent.sender?.login);
+  return reviewOf(component, { ...pull, visibility }, { user: sent.sender?.login, before: sent.before });
 }
 
 function translateComment(json: unknown): Translation {
@@ -60,7 +62,13 @@ function translateComment(json: unknown): Translation {
   const number = issue?.pull_request ? issue.number : pull_request?.number;
   if (action !== 'created') return { ignored: 'only a new comment can be a command' };
   if (!number) return { ignored: 'the comment is not on a pull request' };
-  return commandOf({ ...comment, body: comment.body ?? '', repository: repository.full_name, number });
+  return commandOf({
+    ...comment,
+    time: comment.created_at,
+    body: comment.body ?? '',
+    repository: repository.full_name,
+    number,
+  });
 }
 
 /** The events that GitHub and Gitea send alike. */

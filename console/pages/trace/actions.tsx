@@ -5,6 +5,7 @@ import type { TraceSteps } from '../../../schemas/api/console.ts';
 import { useMay } from '../../api/queries.ts';
 import { send } from '../../api/request.ts';
 import { ActionButton } from '../../parts/action-button.tsx';
+import { Dismiss } from '../../parts/dismiss.tsx';
 import { Retry } from '../../parts/retry.tsx';
 import { Failure } from '../../parts/states.tsx';
 import { traceUrl } from '../../parts/vocabulary.ts';
@@ -24,6 +25,7 @@ export function Actions({ trace, replay }: { trace: TraceSteps; replay: Replayin
   return (
     <>
       {outcome === 'dead_letter' && <Retry trace_id={id} />}
+      {outcome === 'dead_letter' && <Dismiss trace_id={id} />}
       {mayDevelop && type === 'test_result' && event?.status === 'failed' && !event.asked_by && (
         <ActionButton<{ trace_id: string }>
           label="Try a fix"

@@ -1,0 +1,22 @@
+import type { Core } from '../core.ts';
+import type { TraceTask } from '../index/tasks.ts';
+import type { Entry } from '../journal/journal.ts';
+import type { Task } from '../journal/label.ts';
+import { deferred } from '../work/steps.ts';
+
+/** The step of a task that must wait for a limit. */
+export function heldBack(task: TraceTask, reason: string, until: number): Entry & { tasks: Task[] } {
+  const { tasks = [], ...entry } = deferred({ ...task, held: task.step + 1 }, reason, until);
+  return { ...entry, tasks };
+}
+
+export const isHeld = ({ held, step }: Task): boolean => held === step;
+
+/**
+ * The time at which limits count a task: when its event arrived, so that a backlog is no burst, or now if a limit has
+ * held it back. A further attempt has been counted already, and has none.
+ */
+export function countedAt({ index }: Pick<Core, 'index'>, task: TraceTask): number | undefined {
+  if (isHeld(task)) return Date.now();
+  return task.step === 0 ? (index.traces.get(task.trace)?.time ?? task.since) : undefined;
+}

@@ -1,0 +1,28 @@
+import type { Event } from '../../schemas/events.ts';
+import type { Core } from '../core.ts';
+import type { PlacedTask, TraceTask } from '../index/tasks.ts';
+import { completeEvent } from '../runs/complete.ts';
+import { isSameCommit, type Place, standingOf } from './newer.ts';
+import { eventOf, placeOf } from './series.ts';
+
+/** Whether `rival`, a run of the same series, makes this one pointless. It may have to ask the forge. */
+export async function isSuperseded(
+  core: Core,
+  { task, event }: { task: TraceTask; event: Event },
+  rival: PlacedTask,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const arrival = core.index.traces.get(task.trace)?.sequence ?? 0;
+  const [own, other] = [placeOf({ ...task, arrival }), placeOf(rival)];
+  if (standingOf(own, other) !== 'older') return false;
+  if (event.type !== 'test_result') return true;
+
+  // Numbers alone do not order builds. One that came later may be of a job that was made again: its thread will tell.
+  if (own.arrival > other.arrival) return false;
+  const commit = (await eventOf(core, rival.trace))?.refs.commit;
+  if (!commit || isSameCommit(commit, event.refs.commit)) return true;
+
+  const { refs } = await completeEvent(core.site, event, task.failures ?? 0, signal);
+  const at = (place: Place, of?: string) => ({ ...place, commit: of, head: refs.pull_request?.head_commit });
+  return standingOf(at(own, refs.commit), at(other, commit)) === 'older';
+}
