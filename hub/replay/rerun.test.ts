@@ -8,6 +8,7 @@ test('a report that was recorded before its secret could be recognised replays a
   const run = { route: 'builds', agent: 'mine', version: '1' };
   const records: any[] = [
     { kind: 'event', event: {} },
+    { kind: 'routing', routes: [{ id: run.route }] },
     { kind: 'dispatch', ...run, attempt: 1, grant: { supported: [] } },
     { kind: 'report', ...run, report, calls: [] },
   ];
