@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join, relative } from 'node:path';
 import iconv from 'iconv-lite';
@@ -33,9 +33,11 @@ const version = (text) => ({ files: { 'a.txt': text } });
 /** Git's own HTTP server behind a password. `/moved/…` redirects to it. */
 async function serve(repo) {
   const urls: string[] = [];
+  const outage = { after: Number.POSITIVE_INFINITY };
   const server = createServer((request, response) => {
     const url = request.url ?? '';
     urls.push(url);
+    if (outage.after-- <= 0) return response.writeHead(503).end();
     if (url.startsWith('/moved')) return response.writeHead(302, { location: url.slice(6) }).end();
     if (request.headers.authorization !== AUTHORIZATION) return response.writeHead(401).end();
     const [PATH_INFO, QUERY_STRING] = url.split('?');
@@ -53,7 +55,7 @@ async function serve(repo) {
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
   cleanUp(() => server.close());
-  return { host: `127.0.0.1:${(server.address() as any).port}`, urls };
+  return { host: `127.0.0.1:${(server.address() as any).port}`, urls, outage };
 }
 
 describe('a mirror', () => {
@@ -105,7 +107,7 @@ describe('a mirror', () => {
     await read(run());
     rmSync(join(mirrors, readdirSync(mirrors)[0], 'HEAD'));
     around.git('checkout', '--quiet', '--detach');
-    await expect(read(run())).rejects.toThrow();
+    expect(await read(run())).toBe('one');
     expect(around.git('rev-parse', 'main')).toBe(around.commits[0]);
   });
 
@@ -116,6 +118,62 @@ describe('a mirror', () => {
     rmSync(mirrors, { recursive: true });
     repo.commit(version('two'));
     expect(await read(run())).toBe('two');
+  });
+
+  const packIn = (dir, ending = '.pack') => {
+    const packs = join(dir, 'objects/pack');
+    return join(packs, `${readdirSync(packs).find((name) => name.endsWith(ending))}`);
+  };
+  const rewrite = (file, change) => {
+    const bytes = readFileSync(file);
+    rmSync(file);
+    writeFileSync(file, change(bytes));
+  };
+  it.for<[string, (dir: string) => void]>([
+    ['a stale lock', (dir) => writeFileSync(join(dir, 'refs/heads/main.lock'), '')],
+    ['an empty HEAD', (dir) => truncateSync(join(dir, 'HEAD'))],
+    ['an empty ref', (dir) => truncateSync(join(dir, 'refs/heads/main'))],
+    ['a broken config', (dir) => writeFileSync(join(dir, 'config'), '[core\0')],
+    ['a lost pack', (dir) => rmSync(packIn(dir))],
+    ['an empty pack index', (dir) => rewrite(packIn(dir, '.idx'), () => '')],
+    ['a zeroed pack', (dir) => rewrite(packIn(dir), (bytes) => bytes.fill(0, 12, bytes.length - 20))],
+  ])('heals from %s, which the check reports until then', async ([, damage]) => {
+    const repo = new TestRepository(version('one'));
+    const { run, check, mirrors } = site({ url: repo.dir });
+    await read(run());
+    expect(await check()).toMatchObject([{ ok: true }]);
+    damage(join(mirrors, readdirSync(mirrors)[0]));
+    expect(await check()).toMatchObject([{ ok: false, detail: expect.stringContaining('is damaged') }]);
+
+    repo.commit(version('two'));
+    expect(await Promise.all([read(run()), read(run(), { rev: 'main^' })])).toEqual(['two', 'one']);
+    expect(await check()).toMatchObject([{ ok: true }]);
+  });
+
+  it('does not call a file missing that it cannot read', async () => {
+    const repo = new TestRepository(version('one'));
+    const { run, mirrors } = site({ url: repo.dir });
+    await run()('git_log', {});
+    // The file is the pack's last object: a head of one byte and 12 of content, before the checksum.
+    rewrite(packIn(join(mirrors, readdirSync(mirrors)[0])), (bytes) =>
+      bytes.fill(0, bytes.length - 33, bytes.length - 20),
+    );
+    expect(await read(run({ commit: repo.commits[0] }))).toBe('one');
+  });
+
+  it('is kept through an outage, in which no commit is called unknown', async () => {
+    const repo = new TestRepository(version('one'));
+    const { host, outage } = await serve(repo);
+    const { run } = site({ url: `http://${host}/.git`, user: 'ci', token: PASSWORD });
+    await read(run());
+    const unknown = { commit: 'f'.repeat(40) };
+    await expect(read(run(unknown))).rejects.toThrow(NotFound);
+
+    // The fetch of the branches gets through, and that of the commit does not.
+    outage.after = 1;
+    await expect(read(run(unknown))).rejects.toThrow(Unavailable);
+    await expect(read(run())).rejects.toThrow(Unavailable);
+    expect(await read(run({ commit: repo.commits[0] }))).toBe('one');
   });
 
   it("takes nothing from the hub's environment", async () => {

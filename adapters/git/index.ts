@@ -6,7 +6,6 @@ import type { Event } from '../../schemas/events.ts';
 import type { Check, Connection } from '../../schemas/ports/adapter.ts';
 import type { ToolHandlers, ToolScope } from '../../schemas/ports/tools.ts';
 import { counted } from '../../schemas/text.ts';
-import { Git } from './git.ts';
 import { Mirror } from './mirror.ts';
 import { PathPolicy } from './paths.ts';
 import { Remote } from './remote.ts';
@@ -37,15 +36,16 @@ export function openRepositories(config: Config, connections: ReadonlyMap<string
   const remoteOf = (repo: RepositorySettings) =>
     new Remote(repo, config.dir, connections.get(repo.forge ?? ''));
 
-  function open({ project, event, signal }: ToolScope): Repository {
+  function locate({ project, event, signal }: ToolScope): { mirror: Mirror; repository: Repository } {
     if (!project) throw new Refused('this event belongs to no project, so it has no repository');
     const { repo, name } = project;
     if (!repo) throw new Refused(`project ${name} has no repository; set projects.${name}.repo`);
     const remote = remoteOf(repo);
     const mirror = Mirror.of(remote, config.dataDir);
     const fresh = freshAt(event);
-    return new Repository(
-      { git: mirror.git, objects: mirror.objects, commitOf: (rev) => mirror.commitOf(rev, remote, fresh) },
+    const commitOf = (rev: string) => mirror.healing(signal, () => mirror.commitOf(rev, remote, fresh));
+    const repository = new Repository(
+      { git: mirror.git, objects: mirror.objects, commitOf },
       {
         policy: new PathPolicy(repo),
         encoding: repo.encoding,
@@ -53,6 +53,12 @@ export function openRepositories(config: Config, connections: ReadonlyMap<string
         signal,
       },
     );
+    return { mirror, repository };
+  }
+
+  async function use<Result>(scope: ToolScope, work: (repository: Repository) => Promise<Result>) {
+    const { mirror, repository } = locate(scope);
+    return mirror.healing(scope.signal, () => work(repository));
   }
 
   async function check({ name, repo }: Project): Promise<Check[]> {
@@ -60,8 +66,10 @@ export function openRepositories(config: Config, connections: ReadonlyMap<string
     const subject = `repository of ${name}`;
     try {
       const remote = remoteOf(repo);
-      const heads = await remote.run(new Git('/'), ['ls-remote', '--heads'], []);
-      const branches = heads.split('\n').length - 1;
+      const branches = await remote.branches();
+      const mirror = Mirror.of(remote, config.dataDir);
+      const ailment = await mirror.whatAils();
+      if (ailment) return [{ subject, ok: false, detail: `the mirror ${mirror.git.dir} ${ailment}` }];
       const detail = `${remote.url} has ${branches > 0 ? counted(branches, 'branch', 'branches') : 'no branch; push one'}`;
       return [{ subject, ok: branches > 0, detail }];
     } catch (error) {
@@ -70,8 +78,8 @@ export function openRepositories(config: Config, connections: ReadonlyMap<string
   }
 
   return {
-    tools: handlersOn(open),
-    open,
+    tools: handlersOn(use),
+    open: (scope) => locate(scope).repository,
     remoteOf,
     check: async () => (await Promise.all([...config.projects.values()].map(check))).flat(),
   };

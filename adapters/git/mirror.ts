@@ -1,10 +1,12 @@
 import { hash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
+import { mkdir, rename, rm } from 'node:fs/promises';
 import { basename, join } from 'node:path';
+import { Refused, Unavailable } from '../../schemas/errors.ts';
+import { damageIn, locksIn, whatAils } from './damage.ts';
 import { Git } from './git.ts';
 import { Objects } from './objects.ts';
-import type { Remote } from './remote.ts';
+import { NotServed, type Remote } from './remote.ts';
 
 const REFS = [
   'heads/*',
@@ -15,9 +17,13 @@ const REFS = [
   'pull-requests/*/from',
 ];
 const FETCH = ['fetch', '--quiet', '--no-tags', '--no-write-fetch-head', '--no-recurse-submodules'];
+/** A search for damage reads everything, so after one that found none, the next waits this many times as long. */
+const REST_AFTER_SEARCH = 10;
 
 /** They outlive a reload of the config, so that a folder never has two fetches at once. */
 const mirrors = new Map<string, Mirror>();
+
+class RemoteAway extends Unavailable {}
 
 /** A bare copy of a remote. It is a cache: deleting its folder loses nothing. */
 export class Mirror {
@@ -26,6 +32,9 @@ export class Mirror {
   /** When the last fetch that succeeded began, by `performance.now()`. */
   #fetchedAt = Number.NEGATIVE_INFINITY;
   #nextFetch: Promise<void> | undefined;
+  #repairs = 0;
+  #repair: Promise<void> | undefined;
+  #soundUntil = 0;
   #lastInLine: Promise<unknown> = Promise.resolve();
 
   private constructor(dir: string) {
@@ -55,6 +64,52 @@ export class Mirror {
     return this.objects.commitOf(revision);
   }
 
+  /** Does some work on the mirror. If that fails because the mirror is damaged, it is repaired for one more try. */
+  async healing<Result>(signal: AbortSignal, work: () => Promise<Result>): Promise<Result> {
+    const repairs = this.#repairs;
+    try {
+      return await work();
+    } catch (error) {
+      if (error instanceof Refused || error instanceof RemoteAway || signal.aborted) throw error;
+      this.#repair ??= this.#inTurn(() => this.#mend()).finally(() => {
+        this.#repair = undefined;
+      });
+      await this.#repair;
+      if (this.#repairs === repairs) throw error;
+      return work();
+    }
+  }
+
+  async whatAils(): Promise<string | undefined> {
+    return existsSync(this.git.dir) ? whatAils(this.git) : undefined;
+  }
+
+  /** It has the turn, so no lock belongs to a fetch that is under way. */
+  async #mend(): Promise<void> {
+    const { dir } = this.git;
+    if (!existsSync(dir)) return;
+    const locks = await locksIn(this.git);
+    for (const lock of locks) await rm(join(dir, lock), { force: true });
+    if (locks.length > 0) this.#repairs++;
+    else if (await this.#isDamaged()) {
+      // Renamed first, so that nobody reads half of it.
+      const discarded = `${dir}.damaged`;
+      await rm(discarded, { recursive: true, force: true });
+      await rename(dir, discarded);
+      this.objects.reopen();
+      this.#repairs++;
+      await rm(discarded, { recursive: true, force: true });
+    }
+  }
+
+  async #isDamaged(): Promise<boolean> {
+    const startedAt = performance.now();
+    if (startedAt < this.#soundUntil) return false;
+    if (await damageIn(this.git)) return true;
+    this.#soundUntil = startedAt + (performance.now() - startedAt) * REST_AFTER_SEARCH;
+    return false;
+  }
+
   get #exists(): boolean {
     return existsSync(join(this.git.dir, 'objects'));
   }
@@ -76,7 +131,11 @@ export class Mirror {
         this.#fetchedAt = Number.NEGATIVE_INFINITY;
       }
       const refspecs = REFS.map((refs) => `+refs/${refs}:refs/${refs}`);
-      await remote.run(this.git, [...FETCH, '--prune'], refspecs);
+      await remote.run(this.git, [...FETCH, '--prune'], refspecs).catch(async (error: unknown) => {
+        // Git's words do not say which end is at fault, so the remote is asked without the mirror.
+        if (!(error instanceof Unavailable) || (await remote.answers())) throw error;
+        throw new RemoteAway(error.message);
+      });
       this.objects.reopen();
       const isFirst = !Number.isFinite(this.#fetchedAt);
       if (isFirst || !(await this.objects.commitOf('HEAD'))) await this.#learnDefaultBranch(remote);
@@ -87,7 +146,9 @@ export class Mirror {
 
   /** A forge still serves a commit that a forced push has left on no branch. Other servers refuse. */
   async #fetchLoose(commit: string, remote: Remote): Promise<void> {
-    await this.#inTurn(() => remote.run(this.git, FETCH, [commit])).catch(() => {});
+    await this.#inTurn(() => remote.run(this.git, FETCH, [commit])).catch((error: unknown) => {
+      if (!(error instanceof NotServed)) throw error;
+    });
   }
 
   async #learnDefaultBranch(remote: Remote): Promise<void> {

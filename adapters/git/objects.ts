@@ -1,10 +1,14 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import type { Socket } from 'node:net';
+import { setImmediate } from 'node:timers/promises';
 import { Unavailable } from '../../schemas/errors.ts';
 import { type Git, startFailure } from './git.ts';
 
 const IDLE_MS = 5000;
 const NEWLINE = 10;
+/** How git begins to say that it cannot read what it has. It then calls the object missing. */
+const UNREADABLE =
+  /^(error|fatal): (inflate|corrupt|bad|unable|unknown|failed|packed|packfile|index file|wrong|non-mono)/m;
 
 export interface GitObject {
   id: string;
@@ -19,6 +23,7 @@ type Mode = '--batch' | '--batch-check';
 /** A `git cat-file` that stays while it is busy, since starting git costs more than reading a file. */
 class Batch {
   isOpen = true;
+  hasMetDamage = false;
   readonly #child: ChildProcessWithoutNullStreams;
   readonly #waiting: { resolve(answer: Answer): void; reject(error: Error): void }[] = [];
   #idle?: NodeJS.Timeout;
@@ -37,7 +42,9 @@ class Batch {
     this.#child.on('error', (error) => fail(startFailure(error)));
     this.#child.on('close', () => fail(new Unavailable('git stopped while it was reading the repository')));
     this.#child.stdout.on('data', (chunk: Buffer) => this.#receive(chunk));
-    this.#child.stderr.resume();
+    this.#child.stderr.on('data', (chunk: Buffer) => {
+      if (UNREADABLE.test(chunk.toString())) this.hasMetDamage = true;
+    });
   }
 
   ask(name: string): Promise<Answer> {
@@ -115,8 +122,15 @@ export class Objects {
     for (const batch of Object.values(this.#batches)) batch.close();
   }
 
-  #ask(mode: Mode, name: string): Promise<Answer> {
+  async #ask(mode: Mode, name: string): Promise<Answer> {
     if (!this.#batches[mode]?.isOpen) this.#batches[mode] = new Batch(this.git, mode);
-    return this.#batches[mode].ask(name);
+    const batch = this.#batches[mode];
+    const answer = await batch.ask(name);
+    if (answer) return answer;
+    // A complaint is written before the answer, so it has been read by the end of this turn.
+    await setImmediate();
+    if (!batch.hasMetDamage) return undefined;
+    batch.close();
+    throw new Unavailable('git cannot read a part of the repository');
   }
 }

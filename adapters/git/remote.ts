@@ -4,7 +4,7 @@ import type { RepositorySettings } from '../../schemas/config/repository.ts';
 import { Refused, Unauthenticated, Unavailable } from '../../schemas/errors.ts';
 import type { Connection } from '../../schemas/ports/adapter.ts';
 import { oneLine } from '../../schemas/text.ts';
-import { type Git, GitFailure } from './git.ts';
+import { Git, GitFailure } from './git.ts';
 
 const LONGEST_TRANSFER_MS = 30 * 60_000;
 
@@ -22,6 +22,9 @@ const SSH = 'ssh -o BatchMode=yes -o ConnectTimeout=20 -o ServerAliveInterval=20
 
 const basic = (user: string, password: string): string =>
   `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}`;
+
+/** The remote is there, but does not give out this commit. */
+export class NotServed extends Refused {}
 
 /** Where a repository is cloned from, and the credential for it. */
 export class Remote {
@@ -83,6 +86,17 @@ export class Remote {
     }
   }
 
+  async branches(): Promise<number> {
+    return (await this.run(new Git('/'), ['ls-remote', '--heads'], [])).split('\n').length - 1;
+  }
+
+  answers(): Promise<boolean> {
+    return this.branches().then(
+      () => true,
+      () => false,
+    );
+  }
+
   #explain(complaint: string): Error {
     const { url } = this;
     if (/could not read Username|Authentication failed|error: 40[13]|Permission denied \(/.test(complaint))
@@ -99,6 +113,12 @@ export class Remote {
       )
     )
       return new Refused(`there is no repository at ${url}; check repo.url`);
-    return new Unavailable(`git could not reach ${url}: ${oneLine(complaint, 300)}`);
+    if (
+      /not our ref|unadvertised object|find remote ref|no such remote ref|Cannot obtain needed/.test(
+        complaint,
+      )
+    )
+      return new NotServed(`${url} does not have that commit`);
+    return new Unavailable(`git failed on ${url}: ${oneLine(complaint, 300)}`);
   }
 }

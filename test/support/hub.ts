@@ -28,6 +28,8 @@ export class TestHub {
   /** All that it has printed, over every start. */
   output = '';
   process?: ChildProcess;
+  /** A command that sets a limit, and then becomes the hub. */
+  launcher: string[] = [];
 
   constructor(
     public config: any,
@@ -54,7 +56,8 @@ export class TestHub {
   }
 
   async start() {
-    const child = spawn(process.execPath, [MAIN, 'serve'], {
+    const [program, ...args] = [...this.launcher, process.execPath, MAIN, 'serve'];
+    const child = spawn(program, args, {
       cwd: this.dir,
       env: { ...process.env, ...this.env },
     });

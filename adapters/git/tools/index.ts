@@ -36,10 +36,12 @@ const implementations: {
 export const runTool = <Tool extends RepositoryTool>(tool: Tool, repository: Repository, args: unknown) =>
   implementations[tool](repository, args as ParsedArguments<Tool>);
 
-export const handlersOn = (open: (scope: ToolScope) => Repository): ToolHandlers =>
+type Use = <Result>(scope: ToolScope, work: (repository: Repository) => Promise<Result>) => Promise<Result>;
+
+export const handlersOn = (use: Use): ToolHandlers =>
   Object.fromEntries(
     (Object.keys(implementations) as RepositoryTool[]).map((tool) => [
       tool,
-      async (args: unknown, scope: ToolScope) => runTool(tool, open(scope), args),
+      (args: unknown, scope: ToolScope) => use(scope, (repository) => runTool(tool, repository, args)),
     ]),
   );
