@@ -52,6 +52,10 @@ export const Evidence = z.object({
     .array(z.tuple([z.number(), z.number()]))
     .optional()
     .describe('Epoch seconds and values, to plot'),
+  marks: z
+    .array(z.object({ time: z.number(), label: z.string() }))
+    .optional()
+    .describe('Moments to mark in the plot, in epoch seconds'),
 });
 export type Evidence = z.infer<typeof Evidence>;
 

@@ -1,9 +1,10 @@
 import { z } from 'zod';
-import { Secret } from '../../schemas/config/values.ts';
+import { HttpUrl, Secret } from '../../schemas/config/values.ts';
 import { defineAdapter } from '../../schemas/ports/adapter.ts';
 import { HttpClient, httpSettings } from '../http/client.ts';
 import { authorizationOf } from '../http/login.ts';
 import { checkQueries, metricTools } from './metrics.ts';
+import { ruleTools } from './rules.ts';
 import { alertReceiver } from './webhook.ts';
 
 export default defineAdapter({
@@ -13,6 +14,10 @@ export default defineAdapter({
       user: z.string().min(1).optional(),
       token: Secret.optional().describe('A Bearer token or, with a user, the Basic password'),
       tenant: z.string().optional().describe('The X-Scope-OrgID of Mimir or Cortex'),
+      rules: z
+        .strictObject({ url: HttpUrl, token: Secret.optional() })
+        .optional()
+        .describe('Where alerting rules are listed, if not at url: vmalert, or Grafana'),
       timestampHeader: z.string().default('X-Grafana-Alerting-Timestamp'),
     })
     .refine(
@@ -20,12 +25,24 @@ export default defineAdapter({
       'a user needs its password in token',
     ),
 
-  connect({ url, tenant, timestampHeader, ...settings }) {
+  connect({ url, tenant, timestampHeader, rules, ...settings }) {
     const receiver = alertReceiver(timestampHeader);
     if (!url) return { receiver };
 
     const headers = () => ({ ...authorizationOf(settings), ...(tenant && { 'x-scope-orgid': tenant }) });
     const http = new HttpClient({ ...settings, url, service: 'Prometheus', headers });
-    return { receiver, tools: metricTools(http), check: () => checkQueries(http) };
+    const ruler = rules
+      ? new HttpClient({
+          ...settings,
+          url: rules.url,
+          service: 'The list of rules',
+          headers: () => authorizationOf(rules),
+        })
+      : http;
+    return {
+      receiver,
+      tools: { ...metricTools(http), ...ruleTools(ruler) },
+      check: () => checkQueries(http),
+    };
   },
 });

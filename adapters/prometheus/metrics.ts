@@ -5,7 +5,7 @@ import type { Check } from '../../schemas/ports/adapter.ts';
 import type { ToolHandlers } from '../../schemas/ports/tools.ts';
 import type { HttpClient, HttpRequest } from '../http/client.ts';
 
-const MOST_SERIES = 50;
+const USUAL_LIMIT = 50;
 /** Proxies often allow only GET, and refuse long URLs. */
 const LONGEST_IN_URL = 1500;
 
@@ -19,23 +19,23 @@ const Matrix = z.object({
 });
 
 export const metricTools = (http: HttpClient): ToolHandlers => ({
-  async query_metrics({ query, start, end, points }, { signal }) {
+  async query_metrics({ query, start, end, points, limit = USUAL_LIMIT }, { signal }) {
     const seconds = (Date.parse(end) - Date.parse(start)) / 1000;
     if (seconds < 0) throw new Refused('the period ends before it starts');
 
     const step = String(Math.max(1, Math.ceil(seconds / points)));
-    const fields = { query, start, end, step, limit: String(MOST_SERIES + 1) };
+    const fields = { query, start, end, step, limit: String(limit + 1) };
     const how: HttpRequest =
       query.length > LONGEST_IN_URL ? { method: 'POST', form: fields } : { query: fields };
     const { result } = (await http.json(Matrix, { ...how, path: 'api/v1/query_range', signal })).data;
     return {
-      series: result.slice(0, MOST_SERIES).map(({ metric, values }) => ({
+      series: result.slice(0, limit).map(({ metric, values }) => ({
         labels: metric,
         points: values
           .map(([time, value]): [number, number] => [time, Number(value)])
           .filter(([, value]) => Number.isFinite(value)),
       })),
-      truncated: result.length > MOST_SERIES,
+      truncated: result.length > limit,
     };
   },
 });

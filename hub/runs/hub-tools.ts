@@ -6,6 +6,7 @@ import type { TestCase } from '../../schemas/test-report.ts';
 import type { Core } from '../core.ts';
 import { refOf } from '../index/refs.ts';
 import { isFromStranger } from '../limits/strangers.ts';
+import { productionToolsOf } from './production-tools.ts';
 
 /** Rarest first, which is the order that the index wants. */
 const HISTORY_REFS = ['commit', 'alertname', 'job', 'branch', 'service'] as const;
@@ -59,6 +60,8 @@ export function hubTools(core: Core): ToolHandlers {
   }
 
   return {
+    ...productionToolsOf(core),
+
     clock: async () => ({ now: now() }),
 
     project: async (_, { project }) => ({

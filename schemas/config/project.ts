@@ -10,6 +10,7 @@ const Texts = oneOrMany(z.string());
 const Service = z.strictObject({
   paths: Texts.default([]),
   alertLabels: LabelFilter.optional(),
+  dependsOn: Texts.optional().describe('The services that it calls, of this project or another'),
 });
 
 export const KnownCause = z.strictObject({

@@ -5,6 +5,7 @@ import { forgeTools } from './forge.ts';
 import { hubTools } from './hub.ts';
 import { metricTools } from './metrics.ts';
 import { modelTools } from './model.ts';
+import { productionTools } from './production.ts';
 import { repositoryTools } from './repository.ts';
 import { ticketTools } from './tickets.ts';
 
@@ -17,6 +18,7 @@ export const tools = {
   ...modelTools,
   ...ticketTools,
   ...metricTools,
+  ...productionTools,
   ...repositoryTools,
 };
 

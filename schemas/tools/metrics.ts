@@ -11,6 +11,7 @@ export const metricTools = {
       start: Timestamp,
       end: Timestamp,
       points: z.int().min(2).max(1000).default(240).describe('How many steps to divide the period into'),
+      limit: z.int().min(1).max(1000).optional().describe('The most series to give, 50 unless set'),
     }),
     output: z.object({
       series: z.array(
@@ -21,5 +22,10 @@ export const metricTools = {
       ),
       truncated: z.boolean().describe('There were more series than are given'),
     }),
+  },
+  alert_rules: {
+    description: 'The alerting rules of this name. Use it when an alert carries no expression.',
+    input: z.strictObject({ name: z.string().min(1).max(1000) }),
+    output: z.object({ rules: z.array(z.object({ expression: z.string(), labels: Labels })) }),
   },
 } satisfies ToolContracts;
