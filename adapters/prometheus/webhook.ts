@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { BadInput } from '../../schemas/errors.ts';
 import type { Alert } from '../../schemas/events.ts';
 import { type Labels, sharedLabels } from '../../schemas/names.ts';
-import type { Receiver, Translation, Webhook } from '../../schemas/ports/receive.ts';
+import type { Receiver, TranslatedEvent, Translation, Webhook } from '../../schemas/ports/receive.ts';
 import { readAs, readJson } from '../payload/json.ts';
 import { isHmacOf } from '../payload/signature.ts';
 import { SenderTime } from '../payload/time.ts';
@@ -55,6 +55,45 @@ function titleOf(alerts: Alert[], status: string, leftOut: number): string {
   return `${names.slice(0, 3).join(', ')} ${status}${summary ? `: ${summary}` : ''}`;
 }
 
+function eventOf(
+  sent: z.infer<typeof Notification>,
+  group: string,
+  alerts: Alert[],
+  leftOut: number,
+): TranslatedEvent {
+  const status = alerts.some((alert) => alert.status === 'firing') ? 'firing' : 'resolved';
+  const labels = sharedLabels(alerts);
+  const lastChange = alerts
+    .flatMap(({ starts_at, ends_at }) => ends_at ?? starts_at ?? [])
+    .sort()
+    .at(-1);
+  const isGrafana = sent.orgId !== undefined;
+
+  return {
+    // There is no delivery id, and copies from a cluster differ in their URLs and annotations.
+    identity: [
+      group,
+      ...alerts.map((alert) => `${canonical(alert.labels)} ${alert.starts_at} ${alert.status}`).sort(),
+    ],
+    event: {
+      type: 'incident_analysis',
+      title: titleOf(alerts, status, leftOut),
+      timestamp: lastChange,
+      source: { component: isGrafana ? 'grafana' : 'alertmanager', version: sent.appVersion ?? sent.version },
+      url: alerts[0]?.url,
+      refs: { service: labels.service },
+      from_fork: false,
+      series: { key: group, order: lastChange ? Date.parse(lastChange) : 0 },
+      quiet: HEARTBEAT_ALERTS.has(labels.alertname ?? '')
+        ? `${labels.alertname} always fires, by design`
+        : undefined,
+      status,
+      labels,
+      alerts,
+    },
+  };
+}
+
 function translate({ body }: Webhook): Translation {
   const json = readJson(body);
   if (json instanceof Object && !('alerts' in json) && ('ruleName' in json || 'evalMatches' in json)) {
@@ -78,38 +117,12 @@ function translate({ body }: Webhook): Translation {
       url: url?.href,
     };
   });
-  const status = alerts.some((alert) => alert.status === 'firing') ? 'firing' : 'resolved';
-  const labels = sharedLabels(alerts);
   const group =
-    sent.groupKey || canonical(Object.keys(sent.groupLabels).length > 0 ? sent.groupLabels : labels);
-  const lastChange = alerts
-    .flatMap(({ starts_at, ends_at }) => ends_at ?? starts_at ?? [])
-    .sort()
-    .at(-1);
-  const isGrafana = sent.orgId !== undefined;
-
+    sent.groupKey ||
+    canonical(Object.keys(sent.groupLabels).length > 0 ? sent.groupLabels : sharedLabels(alerts));
   return {
-    // There is no delivery id, and copies from a cluster differ in their URLs and annotations.
-    identity: [
-      group,
-      ...alerts.map((alert) => `${canonical(alert.labels)} ${alert.starts_at} ${alert.status}`).sort(),
-    ],
-    event: {
-      type: 'incident_analysis',
-      title: titleOf(alerts, status, sent.truncatedAlerts),
-      timestamp: lastChange,
-      source: { component: isGrafana ? 'grafana' : 'alertmanager', version: sent.appVersion ?? sent.version },
-      url: alerts[0]?.url,
-      refs: { service: labels.service },
-      from_fork: false,
-      series: { key: group, order: lastChange ? Date.parse(lastChange) : 0 },
-      quiet: HEARTBEAT_ALERTS.has(labels.alertname ?? '')
-        ? `${labels.alertname} always fires, by design`
-        : undefined,
-      status,
-      labels,
-      alerts,
-    },
+    ...eventOf(sent, group, alerts, sent.truncatedAlerts),
+    about: (some) => eventOf(sent, group, some, 0),
   };
 }
 

@@ -1,7 +1,8 @@
 import { globMatcher, hasLabels, isRepositoryOf } from '../../schemas/config/matching.ts';
 import type { Project } from '../../schemas/config/project.ts';
-import type { DraftEvent } from '../../schemas/events.ts';
+import type { Alert, DraftEvent } from '../../schemas/events.ts';
 import type { Labels } from '../../schemas/names.ts';
+import type { TranslatedEvent } from '../../schemas/ports/receive.ts';
 
 export type ProjectFinder = (
   event: DraftEvent,
@@ -69,4 +70,22 @@ export function projectFinder(projects: Project[]): ProjectFinder {
     );
     return { project, service: named?.[0] ?? service };
   };
+}
+
+/** A group of alerts can span projects, and each must hear of its own, so it becomes one event for each. */
+export function splitByProject(
+  whole: TranslatedEvent,
+  projectOf: (event: DraftEvent) => Project | undefined,
+): [TranslatedEvent, ...TranslatedEvent[]] {
+  const { event, about } = whole;
+  if (event.type !== 'incident_analysis' || !about || event.alerts.length < 2) return [whole];
+  const shares = new Map<Project | undefined, Alert[]>();
+  for (const alert of event.alerts) {
+    const project = projectOf({ ...event, alerts: [alert] });
+    const share = shares.get(project) ?? [];
+    shares.set(project, share);
+    share.push(alert);
+  }
+  const [first, ...others] = shares.values();
+  return first && others.length > 0 ? [about(first), ...others.map(about)] : [whole];
 }

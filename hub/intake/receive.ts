@@ -1,10 +1,12 @@
 import { NotFound, Unauthenticated } from '../../schemas/errors.ts';
-import type { Translation, Webhook } from '../../schemas/ports/receive.ts';
+import type { TranslatedEvent, Translation, Webhook } from '../../schemas/ports/receive.ts';
 import type { TraceRecord } from '../../schemas/records.ts';
 import { acceptCommand } from '../commands/accept-command.ts';
 import type { Core } from '../core.ts';
+import { actionRecord } from '../traces/actions.ts';
 import { type Acceptance, accept } from './accept.ts';
 import { type Authority, authenticate } from './authenticate.ts';
+import { splitByProject } from './projects.ts';
 import { webhookRecord } from './webhook-record.ts';
 
 export type Receipt = Acceptance | { ignored: string };
@@ -48,6 +50,33 @@ export async function admit(
   if ('ignored' in translation) return translation;
   if ('command' in translation) return acceptCommand(core, { ...translation, connection, origin });
 
+  const [first, ...others] = splitByProject(
+    translation,
+    (event) => core.site.findProject(event, connection).project,
+  );
+  // The answer names the first trace that is new, and that one alone keeps the webhook.
+  let answer = await admitEvent(core, first, { connection, authority, origin });
+  for (const other of others) {
+    const split = actionRecord(
+      { name: 'signalbox' },
+      'split from the notification in trace',
+      answer.trace_id,
+    );
+    const accepted = await admitEvent(core, other, {
+      connection,
+      authority,
+      origin: answer.duplicate ? origin : split,
+    });
+    if (answer.duplicate && !accepted.duplicate) answer = accepted;
+  }
+  return answer;
+}
+
+async function admitEvent(
+  core: Core,
+  translation: TranslatedEvent,
+  { connection, authority, origin }: Omit<Admission, 'translation'>,
+): Promise<Acceptance> {
   const { project, service } = core.site.findProject(translation.event, connection);
   if (authority !== 'connection' && !(project && authority.includes(project))) {
     throw new Unauthenticated(

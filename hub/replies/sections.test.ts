@@ -59,3 +59,11 @@ test('the first build of a job that was made again replaces the old job’s last
   expect(mergeAll([old, remade])?.reports).toEqual([remade.report]);
   expect(mergeAll([next, old])?.reports).toEqual([next.report]);
 });
+
+test("the newest commit's report replaces a rebuild of an older one that was answered first", () => {
+  const newest = incoming(2, { commit: 'bbbbbbb', head: 'bbbbbbb' });
+
+  expect(mergeAll([incoming(3, { commit: 'aaaaaaa', head: 'bbbbbbb' }), newest])?.reports).toEqual([
+    newest.report,
+  ]);
+});

@@ -1,5 +1,5 @@
 import type { Address } from '../address.ts';
-import type { DraftEvent } from '../events.ts';
+import type { Alert, DraftEvent } from '../events.ts';
 import type { CommentPlace } from '../records.ts';
 
 export interface Webhook {
@@ -20,9 +20,15 @@ export interface Command {
   comment?: CommentPlace;
 }
 
+export interface TranslatedEvent {
+  identity: string[];
+  event: DraftEvent;
+  /** What a notification would mean if it held only these of its alerts. */
+  about?(alerts: Alert[]): TranslatedEvent;
+}
+
 /** The same `identity` means the same trace: build it from what the event means, never from its delivery. */
-export type Translation =
-  { identity: string[]; event: DraftEvent } | { identity: string[]; command: Command } | { ignored: string };
+export type Translation = TranslatedEvent | { identity: string[]; command: Command } | { ignored: string };
 
 export interface Receiver {
   /** Endpoints that a pipeline posts to itself. These also take a project's `uploadSecret`. */

@@ -1,4 +1,4 @@
-import { beforeAll, expect, test } from 'vitest';
+import { afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { startGitHub } from '../../cli/demo/stand-ins/github.ts';
 import { TestRepository } from '../support/git.ts';
 import { kitAgent, recordsOf, SECRET, TestHub } from '../support/hub.ts';
@@ -10,6 +10,14 @@ const COUNTER = kitAgent(
   `const { entries } = await hub.call('history', { type: 'test_result', commit: event.refs.commit });
    return { title: 'Build ' + event.refs.build.number + ' of ' + entries.length };`,
   { handles: ['test_result'], needs: ['history'], constraints: { on_request: true } } as any,
+);
+
+const PATCH =
+  'diff --git a/NOTE b/NOTE\nnew file mode 100644\n--- /dev/null\n+++ b/NOTE\n@@ -0,0 +1 @@\n+Mended\n';
+const PROPOSER = kitAgent(
+  `const change = { rev: event.refs.commit, title: 'Mend ' + event.title, patch: ${JSON.stringify(PATCH)} };
+   return { title: 'Opened ' + (await hub.call('propose_change', change)).number };`,
+  { name: 'proposer', handles: ['test_result'], needs: ['propose_change'] } as any,
 );
 
 let hub: TestHub, github: any, jira: any, hosted: any, repo: TestRepository;
@@ -43,12 +51,15 @@ beforeAll(async () => {
           jiraProject: 'SHOP',
         },
       },
-      agents: { mine: { module: './mine.mjs' } },
+      agents: { mine: { module: './mine.mjs' }, proposer: { module: './proposer.mjs' } },
       defaultRoutes: false,
       // A build is history once a run has had its pull request confirmed.
-      routes: [{ on: 'test_result', agent: 'triage', dryRun: true }],
+      routes: [
+        { on: 'test_result', agent: 'triage', dryRun: true },
+        { on: 'test_result', agent: 'proposer', when: { job: 'shop/routed-*', status: 'failed' } },
+      ],
     },
-    { 'mine.mjs': COUNTER },
+    { 'mine.mjs': COUNTER, 'proposer.mjs': PROPOSER },
   );
 });
 
@@ -145,4 +156,107 @@ test("an issue's skeleton becomes a draft pull request, once a person approves",
   const { draft, branch } = hosted.pulls.at(-1);
   expect(draft).toBe(true);
   expect(repo.git('diff', 'main', branch)).toContain('A card lowers the cart total');
+});
+
+const approvalOf = async (trace: string) =>
+  (await hub.api('GET', '/approvals')).approvals.find(({ trace_id }) => trace_id === trace)?.id;
+
+describe("a route's request for approval", () => {
+  const build = (job: string, number: number, inside = '<failure/>') =>
+    hub.post(
+      `ci/junit?job=shop/routed-${job}&build=${number}&commit=${repo.commits[0]}&branch=main`,
+      `<testsuite><testcase name="adds">${inside}</testcase></testsuite>`,
+    );
+  async function asked(job: string, number: number) {
+    const { trace_id } = await build(job, number);
+    expect((await hub.settled(trace_id)).outcome).toBe('waiting');
+    await expect
+      .poll(async () => recordsOf(await hub.api('GET', `/traces/${trace_id}`), 'report'))
+      .toHaveLength(1);
+    return { trace_id, id: await approvalOf(trace_id) };
+  }
+
+  test.each([
+    ['fails', '<failure/>'],
+    ['passes', ''],
+  ])('is withdrawn when a later build %s, and whoever approves it is told why', async (job, inside) => {
+    const { trace_id, id } = await asked(job, 1);
+    const pulls = hosted.pulls.length;
+    const later = await build(job, 2, inside);
+
+    await expect.poll(() => approvalOf(trace_id)).toBeUndefined();
+
+    expect(await hub.settled(trace_id)).toMatchObject({ outcome: 'withdrawn' });
+    expect(await hub.cli('approvals', 'approve', id)).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(`withdrawn.*superseded by trace ${later.trace_id}`),
+    });
+    expect(hosted.pulls).toHaveLength(pulls);
+  });
+
+  test('outlasts an earlier build, and once approved a later one', async () => {
+    const { trace_id, id } = await asked('late', 2);
+    await hub.settled((await build('late', 1)).trace_id);
+    const { routes } = await hub.api('GET', '/routes');
+    await hub.api('POST', `/routes/${routes[1].id}/pause`, {});
+
+    expect(await hub.api('POST', `/approvals/${id}/approve`, {})).toMatchObject({ decision: 'approved' });
+    await build('late', 3);
+    await hub.api('POST', `/routes/${routes[1].id}/resume`, {});
+
+    await hub.settled(trace_id);
+    expect(hosted.pulls.at(-1).title).toMatch(/routed-late \D+2 failed/);
+  });
+});
+
+describe('an approved pull request that the forge refuses', () => {
+  afterEach(() => {
+    github.fault = () => undefined;
+  });
+
+  async function refused() {
+    const issue = jira.site.addIssue({
+      summary: 'Add coupons to the cart total',
+      description: 'h3. Acceptance criteria\n* It falls',
+    });
+    const filed = await hub.send('tickets', jira.site.createdWebhook(issue));
+    const { trace_id } = await hub.api('POST', `/traces/${filed.trace_id}/fix`, { agent: 'scaffold-pr' });
+    await hub.settled(trace_id);
+    github.fault = ({ method }) => (method === 'POST' ? 'forbidden' : undefined);
+    await hub.api('POST', `/approvals/${await approvalOf(trace_id)}/approve`, {});
+    expect(await hub.settled(trace_id)).toMatchObject({ outcome: 'dead_letter' });
+    await expect.poll(() => JSON.stringify(issue.comments)).toMatch(/Approved, but it failed.*403/);
+    return { trace_id, issue };
+  }
+
+  test('is a dead letter, whose retry opens it with no second approval', async () => {
+    const { trace_id, issue } = await refused();
+    github.fault = () => undefined;
+
+    expect(await hub.api('POST', '/dead-letters/retry', { trace_id })).toEqual({ retried: 1 });
+
+    expect(await hub.settled(trace_id)).toMatchObject({ outcome: 'replied' });
+    expect(hosted.pulls.at(-1).title).toContain(issue.key);
+    expect(issue.comments).toMatchObject([{ body: expect.stringContaining('is in draft pull request') }]);
+    expect(await hub.api('POST', `/traces/${trace_id}/replay`)).toMatchObject({ identical: true });
+  });
+
+  test('can be dismissed by a developer, and the trace says who did', async () => {
+    const { trace_id } = await refused();
+    const { token = 'none' } = await hub.api('POST', '/tokens', {
+      name: 'onlooker',
+      role: 'viewer',
+      projects: ['shop'],
+    });
+    expect((await hub.api('POST', '/dead-letters/dismiss', { trace_id }, token)).status).toBe(403);
+
+    const { json } = await hub.cli('dead-letters', 'dismiss', trace_id, '--note', 'archived', '--json');
+
+    expect(json).toEqual({ dismissed: 1 });
+    const trace = await hub.settled(trace_id);
+    expect(trace.outcome).toBe('dismissed');
+    expect(whySkipped(trace)).toMatch(/^dismissed by local:.*: archived$/);
+    expect((await hub.api('GET', '/dead-letters')).total).toBe(0);
+    expect((await hub.api('POST', '/dead-letters/retry', { trace_id })).status).toBe(404);
+  });
 });

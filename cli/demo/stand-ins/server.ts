@@ -31,7 +31,7 @@ type Handler = (
 /** Keyed by method and path, such as `GET /issue/:key/comment`. The first match answers. */
 export type Routes = Record<string, Handler>;
 
-export type Fault = '502-before-storing' | '502-after-storing' | 'rate-limited' | 'down';
+export type Fault = '502-before-storing' | '502-after-storing' | 'rate-limited' | 'forbidden' | 'down';
 
 export interface StandIn {
   url: string;
@@ -59,6 +59,7 @@ export class Rejection extends Error {
 }
 
 const BAD_GATEWAY: StandInResponse = { status: 502, text: '<html><body>502 Bad Gateway</body></html>' };
+const FORBIDDEN: StandInResponse = { status: 403, json: { message: 'Resource not accessible' } };
 const RATE_LIMITED: StandInResponse = { status: 429, headers: { 'retry-after': '1' } };
 
 /** The base of a stand-in for a service that cannot run locally: a loopback server on a free port. */
@@ -83,6 +84,7 @@ export async function startStandIn(options: StandInOptions): Promise<StandIn> {
     standIn.requests.push(request);
     const fault = standIn.fault(request);
     if (fault === 'down') return undefined;
+    if (fault === 'forbidden') return FORBIDDEN;
     if (fault === 'rate-limited') return RATE_LIMITED;
     if (fault === '502-before-storing') return BAD_GATEWAY;
     const response = await route(options, request).catch(responseToError);
