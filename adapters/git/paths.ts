@@ -41,7 +41,7 @@ export function checkGlob(glob: string): void {
 }
 
 /** As in .gitignore, a folder stands for all that is in it. */
-const withContents = (globs: string[]): string[] =>
+export const withContents = (globs: string[]): string[] =>
   globs.map((glob) => glob.replace(/^\.?\/|\/$/g, '')).flatMap((glob) => [glob, `${glob}/**`]);
 
 /** Which of a project's files agents may see. */
@@ -55,7 +55,10 @@ export class PathPolicy {
     this.#isDenied = globMatcher(withContents(atAnyDepth), { nocase: true });
   }
 
-  allows = (path: string): boolean => !isSecretPath(path) && this.#isListed(path) && !this.#isDenied(path);
+  /** By `repo.allow` and `repo.deny` alone. */
+  isShownByProject = (path: string): boolean => this.#isListed(path) && !this.#isDenied(path);
+
+  allows = (path: string): boolean => !isSecretPath(path) && this.isShownByProject(path);
 
   /** The clean path of a file that may be seen. */
   file(path: string): string {

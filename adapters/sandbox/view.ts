@@ -1,3 +1,4 @@
+import { existsSync, readdirSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { posix } from 'node:path';
@@ -8,7 +9,17 @@ import { Refused } from '../../schemas/errors.ts';
 export type HubFolders = Pick<Config, 'dir' | 'dataDir'> & { keys: Pick<Config['keys'], 'dir'> };
 
 const CHECKOUT = '/work';
+/** The home folder of a project whose dependencies the sandbox installs. */
+export const DEPENDENCIES = '/deps';
 const SYSTEM = ['/usr', '/bin', '/sbin', '/lib', '/lib64', '/etc/alternatives', '/etc/ld.so.cache'];
+/** What toolchains need of /etc. Maven's settings.xml is not among it, since it may hold passwords. */
+const TOOLCHAIN_SETTINGS = [
+  'ssl/certs',
+  'pki/ca-trust/extracted',
+  'pki/tls/certs',
+  'maven/m2.conf',
+  'maven/logging',
+];
 const MB = 2 ** 20;
 
 const holds = (outer: string, inner: string): boolean => !/^\.\.(\/|$)/.test(posix.relative(outer, inner));
@@ -16,12 +27,28 @@ const real = (path: string): Promise<string> => realpath(path).catch(() => path)
 const placeOf = ({ dir, at = dir }: SandboxSettings['mounts'][number]) => posix.resolve(CHECKOUT, at);
 const scratch = (path: string, megabytes: number) => ['--size', `${megabytes * MB}`, '--tmpfs', path];
 
+const toolchainSettings = (): string[] =>
+  [...TOOLCHAIN_SETTINGS, ...readdirSync('/etc').filter((name) => /^java(-|$)/.test(name))].map(
+    (name) => `/etc/${name}`,
+  );
+
+/** Shows the hub's own Node.js as `bin/node` in a folder. Some builds, such as conda's, need their libraries beside it. */
+export const nodeMountsAt = (folder: string) =>
+  [
+    { dir: process.execPath, at: `${folder}/bin/node` },
+    { dir: posix.join(process.execPath, '../../lib'), at: `${folder}/lib` },
+  ].filter(({ dir }) => existsSync(dir));
+
 /** Whether a mount takes the place of this file of the repository. */
 export const isUnderMount = (path: string, { mounts }: SandboxSettings): boolean =>
   mounts.some((mount) => holds(placeOf(mount), posix.join(CHECKOUT, path)));
 
 /** Bubblewrap's arguments for all that a command sees: the system's programs, the project's mounts and empty space. */
-export async function viewOf(config: HubFolders, { mounts, diskMb }: SandboxSettings): Promise<string[]> {
+export async function viewOf(
+  config: HubFolders,
+  { mounts, diskMb, cacheMb }: SandboxSettings,
+  hasDependencies: boolean,
+): Promise<string[]> {
   const stores = await Promise.all([config.dataDir, config.keys.dir].map(real));
   const hidden = [...stores, await real(config.dir), await real(homedir())];
 
@@ -37,12 +64,13 @@ export async function viewOf(config: HubFolders, { mounts, diskMb }: SandboxSett
 
   return [
     ...scratch('/etc', 1),
-    ...SYSTEM.flatMap((path) => ['--ro-bind-try', path, path]),
+    ...[...SYSTEM, ...toolchainSettings()].flatMap((path) => ['--ro-bind-try', path, path]),
     ...covered.sort().flatMap((path) => scratch(path, 1)),
     ...['--proc', '/proc', '--dev', '/dev'],
     ...scratch('/dev/shm', 64),
     ...scratch('/tmp', diskMb),
     ...scratch(CHECKOUT, diskMb),
+    ...(hasDependencies ? scratch(DEPENDENCIES, cacheMb) : []),
     ...mounted,
     ...['--remount-ro', '/dev', '--remount-ro', '/', '--chdir', CHECKOUT],
   ];

@@ -23,7 +23,7 @@ export class Workbench {
   private constructor(
     readonly git: Git,
     readonly commit: string,
-    private readonly repository: Repository,
+    readonly repository: Repository,
   ) {}
 
   static async with<Result>(
@@ -80,12 +80,11 @@ export class Workbench {
     await this.run(['update-index', '-z', '--index-info'], { input });
   }
 
-  /** A tar archive of the files that agents may see. */
-  async archive(isWanted: (path: string) => boolean): Promise<AsyncIterable<Buffer>> {
-    const { policy, signal } = this.repository;
-    const paths = fieldsOf(await this.run(['ls-files', '-z']));
-    await this.remove(paths.filter((path) => !policy.allows(path) || !isWanted(path)));
-    return this.git.stream(['archive', '--format=tar', await this.run(['write-tree'])], { signal });
+  async files(): Promise<{ path: string; id: string }[]> {
+    return fieldsOf(await this.run(['ls-files', '--stage', '-z'])).map((entry) => ({
+      path: entry.slice(entry.indexOf('\t') + 1),
+      id: entry.split(' ', 2)[1] ?? '',
+    }));
   }
 
   async #prepare(): Promise<void> {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Duration, oneOrMany } from './values.ts';
+import { Duration, HttpUrl, oneOrMany } from './values.ts';
 
 export const LONGEST_COMMAND_MS = 30 * 60_000;
 
@@ -14,8 +14,51 @@ const Mount = z.strictObject({
     .describe('Where it appears: a path in the checkout, or an absolute one. The same as `dir` unless set'),
 });
 
+const Globs = oneOrMany(z.string().min(1)).default([]);
+
+const Registry = HttpUrl.refine(
+  (url) => !URL.parse(url)?.username && !URL.parse(url)?.password,
+  "leave out the login, which the project's code could read",
+);
+
+const Registries = z.strictObject({
+  npm: Registry.optional(),
+  maven: Registry.optional(),
+  pip: Registry.optional(),
+  go: Registry.optional(),
+  others: oneOrMany(Registry).default([]).describe('Further hosts that an install may reach'),
+});
+
+const commands = {
+  test: Command.optional().describe(
+    'Runs the tests, and ends with status 0 if they pass. Unless set, the usual one for npm, Maven, pytest or Go',
+  ),
+  setup: z
+    .union([Command, z.literal(false)])
+    .optional()
+    .describe('Installs the dependencies, in place of the usual way. False installs nothing'),
+};
+
+const Service = z.strictObject({
+  folder: z
+    .string()
+    .regex(/^(?!\/)(?!(.*\/)?\.\.(\/|$)).+$/, 'name a folder from the root of the repository, without ".."')
+    .optional()
+    .describe("Where its commands run. The service's name unless set"),
+  ...commands,
+});
+
 export const SandboxSettings = z.strictObject({
-  test: Command.describe('Runs the tests, and ends with status 0 if they pass'),
+  ...commands,
+  services: z.record(z.string().min(1), Service).default({}).describe('Parts with tests of their own'),
+  registries: Registries.prefault({}).describe('All that an install can reach'),
+  setupFiles: Globs.describe('Besides lock and build files, those whose change calls for a new install'),
+  cacheMb: z
+    .int()
+    .min(1)
+    .default(2048)
+    .describe("Of the project's installed dependencies, on the hub's disk"),
+  fixtures: Globs.describe('Files that look secret, but that the tests need'),
   commands: oneOrMany(Command).default([]).describe('Others that need no approval, matched exactly'),
   mounts: z.array(Mount).default([]).describe('Installed dependencies and toolchains, read-only'),
   env: z.record(z.string().regex(/^[A-Za-z_]\w*$/), z.coerce.string()).default({}),

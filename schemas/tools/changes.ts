@@ -2,12 +2,17 @@ import { z } from 'zod';
 import type { Project } from '../config/project.ts';
 import { LONGEST_COMMAND_MS } from '../config/sandbox.ts';
 import { CommitId } from '../names.ts';
+import { TestCase, TestReport } from '../test-report.ts';
 import { counted } from '../text.ts';
 import type { ToolContracts } from './contract.ts';
 import { forgeTools } from './forge.ts';
 
 export const LONGEST_PATCH = 500_000;
 const MOST_UNSEEN_LINES = 200;
+export const MOST_SELECTED_TESTS = 50;
+const MOST_TIMES = 5;
+/** From the default branch, the commit, and the commit with its patch. */
+const MOST_INSTALLS = 3;
 /** For fetching the repository and unpacking it. */
 const PREPARATION_MS = 5 * 60_000;
 
@@ -59,6 +64,18 @@ const WriteFile = z.strictObject({
     ),
 });
 
+const TestName = TestCase.pick({ class_name: true, name: true });
+export type TestName = z.infer<typeof TestName>;
+
+const CommandRun = z.object({
+  exit_code: z.int().nullable().describe('Null if it was stopped'),
+  stopped: z.enum(['time', 'memory', 'output']).optional().describe('The limit that it reached'),
+  output: z.string().describe('Standard output and error. Of much, the beginning and the end'),
+  install_failed: z.boolean().optional().describe('The command did not run: this is how the install ended'),
+  tests: TestReport.optional().describe('If it wrote or printed a report that can be read'),
+});
+export type CommandRun = z.infer<typeof CommandRun>;
+
 const RunCommand = z.strictObject({
   ...edited,
   command: z
@@ -67,6 +84,21 @@ const RunCommand = z.strictObject({
     .regex(/^[^\0]{1,10000}$/, 'give a command of up to 10,000 characters')
     .optional()
     .describe("For `sh -c`. The project's test command unless set"),
+  service: z
+    .string()
+    .optional()
+    .describe("One of the sandbox's services. The one that the event is about, unless set"),
+  only: z
+    .array(
+      TestName.refine(
+        ({ class_name, name }) => /^[^\0]{0,1000}$/.test(class_name + name),
+        'give a shorter name',
+      ),
+    )
+    .max(MOST_SELECTED_TESTS)
+    .default([])
+    .describe('Keeps the run to these tests, as a report names them, where the runner allows it'),
+  times: z.int().min(1).max(MOST_TIMES).default(1).describe('How often to run it, each time afresh'),
 });
 
 const { base, title, draft } = forgeTools.open_pull_request.input.shape;
@@ -112,20 +144,23 @@ export const changeTools = {
   },
   run_command: {
     description:
-      "Runs a command on a throwaway checkout with a patch applied, with no network. Use it to run the project's tests.",
+      "Runs a command on a throwaway checkout with a patch applied, with its dependencies and no network. Use it to run the project's tests.",
     input: RunCommand,
-    output: z.object({
-      exit_code: z.int().nullable().describe('Null if it was stopped'),
-      stopped: z.enum(['time', 'memory', 'output']).optional().describe('The limit that it reached'),
-      output: z.string().describe('Standard output and error. Of much, the beginning and the end'),
+    output: CommandRun.extend({
+      repeats: z.array(CommandRun).optional().describe('The runs after the first'),
+      service: z.string().optional(),
+      hidden: z
+        .object({ count: z.int(), paths: z.array(z.string()).describe('The first few') })
+        .optional()
+        .describe('Files of the commit that the command did not get'),
     }),
     runsCode: true,
-    timeoutMs: LONGEST_COMMAND_MS + PREPARATION_MS,
+    timeoutMs: (MOST_INSTALLS + MOST_TIMES) * LONGEST_COMMAND_MS + PREPARATION_MS,
     approval(args, project) {
       if (!project?.sandbox) return undefined;
       const { test, commands } = project.sandbox;
-      const { command = test, patch } = RunCommand.parse(args);
-      const unlisted = [test, ...commands].includes(command)
+      const { command, patch } = RunCommand.parse(args);
+      const unlisted = [undefined, test, ...commands].includes(command)
         ? []
         : ['The project does not list this command.'];
       return [...unlisted, ...concernsAbout(extentOf(patch))].join(' ') || undefined;
