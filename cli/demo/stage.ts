@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
+import { nodeMountsAt } from '../../adapters/sandbox/view.ts';
 import type { Acceptance } from '../../hub/intake/accept.ts';
 import type { TraceView } from '../../schemas/api/traces.ts';
 import { awaitOutcome } from '../commands/send.ts';
@@ -13,12 +14,6 @@ import { SampleRepository } from './repository.ts';
 import { startGitHub } from './stand-ins/github.ts';
 import { startJira } from './stand-ins/jira.ts';
 import { startPrometheus } from './stand-ins/prometheus.ts';
-
-/** Some builds of Node.js, such as conda's, keep their libraries beside the program's folder. */
-const NODE_MOUNTS = [
-  { dir: process.execPath, at: '/opt/node/bin/node' },
-  { dir: join(process.execPath, '../../lib'), at: '/opt/node/lib' },
-].filter(({ dir }) => existsSync(dir));
 
 export const REPOSITORY = 'acme/shop';
 const PATIENCE_SECONDS = 120;
@@ -61,7 +56,7 @@ export async function setStage(metricAt: (seconds: number) => number, onEnd: (en
         jiraProject: 'SHOP',
         services: { checkout: { paths: ['src/checkout/**'], alertLabels: { service: 'checkout' } } },
         incidentsTo: ['tickets'],
-        sandbox: { test: '/opt/node/bin/node --test', mounts: NODE_MOUNTS },
+        sandbox: { test: '/opt/node/bin/node --test', mounts: nodeMountsAt('/opt/node') },
       },
     },
   };
