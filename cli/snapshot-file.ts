@@ -1,5 +1,6 @@
 import { createReadStream } from 'node:fs';
-import { gunzipSync } from 'node:zlib';
+import { writeFile } from 'node:fs/promises';
+import { gunzipSync, gzipSync } from 'node:zlib';
 import { Snapshot } from '../agents/analysis/diagnose/snapshot.ts';
 import { codeOf, messageOf, UsageError } from '../schemas/errors.ts';
 import { parseOr } from '../schemas/parse.ts';
@@ -38,4 +39,13 @@ export async function readSnapshot(file: string): Promise<Snapshot> {
     const reason = codeOf(error) === 'ERR_BUFFER_TOO_LARGE' ? TOO_LARGE : messageOf(error);
     throw new UsageError(`Cannot read ${file}: ${reason}`);
   }
+}
+
+export async function writeSnapshot(file: string, snapshot: Snapshot): Promise<void> {
+  const json = `${JSON.stringify(snapshot)}\n`;
+  await writeFile(file, file.endsWith('.gz') ? gzipSync(json) : json, { mode: 0o600 }).catch(
+    (error: unknown) => {
+      throw new UsageError(`Cannot write ${file}: ${messageOf(error)}`);
+    },
+  );
 }

@@ -1,30 +1,32 @@
-import type { DeploymentEvent } from '../../schemas/events.ts';
-import { shortCommit } from '../../schemas/text.ts';
-import type { Change, Changes } from './changes.ts';
+import { oneLine, shortCommit } from '../../schemas/text.ts';
+import type { Change, Deployment } from './changes.ts';
+import type { Conclusion } from './conclusion.ts';
 import type { Incident } from './incident.ts';
 import type { Metric } from './metric.ts';
+import type { Origin } from './origin.ts';
 import type { Precedent } from './precedents.ts';
-import { POSSIBLE, type RankedChange } from './rank.ts';
 
 /** All that was found out about an incident. */
-export interface Analysis {
+export interface Analysis extends Conclusion {
   incident: Incident;
   metric?: Metric;
-  changes: Changes;
-  ranked: RankedChange[];
-  owners: string[];
+  /** Another service in trouble, of which nothing says whether it is connected. */
+  bystander?: Origin;
+  /** The signals that could not be read whole. */
+  incomplete: string[];
+  /** The alerting service's come first. */
+  owners: { service?: string; names: string[] }[];
+  /** Earlier firings of this alert, and of any alert on the suspect's service. */
   precedents: Precedent[];
+  earlierAlerts: Precedent[];
 }
 
-export const causeOf = (ranked: RankedChange[]): RankedChange | undefined =>
-  ranked.find(({ score }) => score >= POSSIBLE);
-
-export function versionOf({ version, refs }: DeploymentEvent): string {
-  const name = version ?? (refs.commit && shortCommit(refs.commit));
-  return [refs.service, name && `\`${name}\``].filter(Boolean).join(' ') || 'an unnamed version';
+export function versionOf({ version, commit, service }: Deployment): string {
+  const name = version ?? (commit && shortCommit(commit));
+  return [service, name && `\`${oneLine(name, 60)}\``].filter(Boolean).join(' ') || 'an unnamed version';
 }
 
 export const nameOf = ({ deployment, commits }: Change): string =>
   deployment
-    ? `the deployment of ${versionOf(deployment.event)}`
+    ? `the deployment of ${versionOf(deployment)}`
     : `commit \`${shortCommit(commits[0]?.commit ?? '')}\``;

@@ -1,15 +1,15 @@
-import type { BuildRef, DeploymentEvent } from '../../schemas/events.ts';
+import type { Deployed } from '../../schemas/tools/production.ts';
 import type { Commit } from '../../schemas/tools/repository.ts';
-import type { Hub } from '../kit/agent.ts';
-import { ask } from './ask.ts';
-import type { Incident } from './incident.ts';
-import { DAY, iso } from './time.ts';
+import type { Ask } from './ask.ts';
+import { type Incident, isTestingName } from './incident.ts';
+import { rolloutsOf } from './survey/rollouts.ts';
+import type { Survey } from './survey/survey.ts';
+import { DAY, iso, MINUTE } from './time.ts';
 
-export interface Deployment {
-  event: DeploymentEvent;
+export interface Deployment extends Omit<Deployed, 'time'> {
   time: number;
   /** The one that it replaced. */
-  previous?: DeploymentEvent;
+  previous?: Deployment;
 }
 
 /** A deployment with the commits that it brought or, where deployments are not reported, one commit. */
@@ -23,89 +23,99 @@ export interface Changes {
   /** Newest first, including those after the alert. */
   deployments: Deployment[];
   candidates: Change[];
-  redBuilds: { commit: string; build: BuildRef }[];
-  /** Whether deployments of the alert's service are reported to the hub at all. */
+  /** Whether deployments of the service are reported to the hub, or show in Prometheus. */
   knowsDeployments: boolean;
   knowsCommits: boolean;
 }
 
 export const LOOKBACK = 3 * DAY;
-const MOST_DEPLOYMENTS = 6;
+const MOST_DEPLOYMENTS = 4;
 const MOST_COMMITS = 40;
+/** A rollout this close to a reported deployment is that deployment. */
+const SAME_ROLLOUT = 15 * MINUTE;
 
-export const isOfOtherService = ({ event }: Deployment, { service }: Incident): boolean =>
-  service !== undefined && (event.refs.service ?? service) !== service;
+export const isSameRelease = (a: Deployment, b: Deployment): boolean =>
+  a.version && b.version ? a.version === b.version : a.commit !== undefined && a.commit === b.commit;
 
-function isInEnvironment(deployment: DeploymentEvent, { environment = '' }: Incident): boolean {
+function isInEnvironment(deployment: Deployed, { environment = '' }: Incident): boolean {
   if (deployment.environment.toLowerCase() === environment.toLowerCase()) return true;
-  return deployment.production && !/^(stag|dev|test|qa|uat|sandbox|pre-?prod)/i.test(environment);
+  return deployment.production && !isTestingName(environment);
 }
 
-async function readDeployments(incident: Incident, hub: Hub): Promise<Deployment[]> {
-  const { service } = incident;
-  // In a busy project, the service's own deployments may not be among the latest.
-  const answers = await Promise.all([
-    ask(hub, 'history', { type: 'deployment', limit: 40 }),
-    service === undefined ? undefined : ask(hub, 'history', { type: 'deployment', service, limit: 20 }),
+export interface Question {
+  incident: Incident;
+  service?: string;
+  survey?: Survey;
+  /** A change after this time cannot be the cause. */
+  until: number;
+  /** The service is built from the alert's own project. */
+  isHome: boolean;
+}
+
+async function readDeployments(
+  { incident, service, survey, isHome }: Question,
+  ask: Ask,
+): Promise<Deployment[]> {
+  const [named, all] = await Promise.all([
+    service === undefined ? undefined : ask('deployments', { service }),
+    isHome ? ask('deployments', {}) : undefined,
   ]);
-  const byTrace = new Map(
-    answers.flatMap((answer) => answer?.entries ?? []).map(({ event }) => [event.trace_id, event]),
+  // A deployment that names no service is of the whole project.
+  const unnamed = (all?.deployments ?? []).filter(
+    (each) => service === undefined || each.service === undefined,
   );
-  const events = [...byTrace.values()]
-    .filter((event) => event.type === 'deployment')
-    .filter((event) => isInEnvironment(event, incident))
-    .sort((a, b) => Date.parse(b.timestamp) - Date.parse(a.timestamp));
-  return events.map((event, index) => ({
-    event,
-    time: Date.parse(event.timestamp),
-    previous: events
-      .slice(index + 1)
-      .find((older) => older.refs.service === event.refs.service && older.environment === event.environment),
-  }));
+  const reported = [...(named?.deployments ?? []), ...unnamed]
+    .filter((each) => isInEnvironment(each, incident))
+    .map((each): Deployment => ({ ...each, time: Date.parse(each.time) }));
+
+  const place = { service, environment: incident.environment ?? 'production', production: true };
+  const rolledOut = (survey && service ? rolloutsOf(survey, service) : [])
+    .map(
+      ({ time, version, previous }): Deployment => ({
+        ...place,
+        time: Date.parse(time),
+        version,
+        previous: previous ? { ...place, time: 0, version: previous } : undefined,
+      }),
+    )
+    .filter(({ time }) => !reported.some((each) => Math.abs(each.time - time) < SAME_ROLLOUT));
+
+  const oldestFirst = [...reported, ...rolledOut].sort((a, b) => a.time - b.time);
+  for (const [index, each] of oldestFirst.entries())
+    each.previous ??= oldestFirst
+      .slice(0, index)
+      .findLast((older) => older.service === each.service && older.environment === each.environment);
+  return oldestFirst.reverse();
 }
 
-async function withCommits(deployment: Deployment, hub: Hub): Promise<Change> {
-  const [rev, after] = [deployment.event.refs.commit, deployment.previous?.refs.commit];
-  // With no earlier deployment to compare with, only the commit itself is known to be new.
-  const log = rev ? await ask(hub, 'git_log', { rev, after, limit: after ? MOST_COMMITS : 1 }) : undefined;
-  return { time: deployment.time, deployment, commits: log?.commits ?? [] };
+async function withCommits(deployment: Deployment, ask: Ask): Promise<Change> {
+  const { trace_id, commit, previous, time } = deployment;
+  const release =
+    trace_id && commit
+      ? await ask('release', { deployment: trace_id, previous: previous?.trace_id, limit: MOST_COMMITS })
+      : undefined;
+  return { time, deployment, commits: release?.commits ?? [] };
 }
 
-async function readRedBuilds(hub: Hub): Promise<Changes['redBuilds']> {
-  const failed = await ask(hub, 'history', { type: 'test_result', status: 'failed', limit: 15 });
-  return (failed?.entries ?? []).flatMap(({ event: { refs } }) =>
-    refs.commit && refs.build ? { commit: refs.commit, build: refs.build } : [],
-  );
-}
-
-/** What changed in the days up to `until`. */
-export async function readChanges(incident: Incident, until: number, hub: Hub): Promise<Changes> {
+/** What changed in a service in the days up to `until`. */
+export async function readChanges(question: Question, ask: Ask): Promise<Changes> {
+  const { until, isHome } = question;
   const since = until - LOOKBACK;
-  const deployments = await readDeployments(incident, hub);
-  const isOwn = (deployment: Deployment) => !isOfOtherService(deployment, incident);
-  const knowsDeployments = deployments.some((each) => isOwn(each) && each.time <= until);
+  const deployments = await readDeployments(question, ask);
+  const knowsDeployments = deployments.some(({ time }) => time <= until);
 
-  const recent = deployments.filter(({ time }) => time >= since && time <= until);
-  const kept = [
-    ...recent.filter(isOwn).slice(0, MOST_DEPLOYMENTS),
-    ...recent.filter((each) => !isOwn(each)).slice(0, 2),
-  ];
-  const deployed = await Promise.all(kept.map((deployment) => withCommits(deployment, hub)));
-  const log = knowsDeployments
-    ? undefined
-    : await ask(hub, 'git_log', { since: iso(since), until: iso(until), limit: MOST_COMMITS });
+  const recent = deployments.filter(({ time }) => time >= since && time <= until).slice(0, MOST_DEPLOYMENTS);
+  const deployed = await Promise.all(recent.map((deployment) => withCommits(deployment, ask)));
+  const log =
+    knowsDeployments || !isHome
+      ? undefined
+      : await ask('git_log', { since: iso(since), until: iso(until), limit: MOST_COMMITS });
   const committed = (log?.commits ?? []).map((commit) => ({
     time: Date.parse(commit.time),
     commits: [commit],
   }));
 
   const candidates: Change[] = [...deployed, ...committed];
-  const hasCommits = candidates.some(({ commits }) => commits.length > 0);
-  return {
-    deployments,
-    candidates,
-    redBuilds: hasCommits ? await readRedBuilds(hub) : [],
-    knowsDeployments,
-    knowsCommits: hasCommits || log !== undefined,
-  };
+  const knowsCommits = log !== undefined || candidates.some(({ commits }) => commits.length > 0);
+  return { deployments, candidates, knowsDeployments, knowsCommits };
 }

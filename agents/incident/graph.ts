@@ -1,74 +1,138 @@
 import { Annotation, END, START, StateGraph } from '@langchain/langgraph';
-import picomatch from 'picomatch';
-import type { IncidentEvent } from '../../schemas/events.ts';
-import type { Report } from '../../schemas/report.ts';
-import type { Hub } from '../kit/agent.ts';
-import { type Analysis, causeOf } from './analysis.ts';
-import { ask } from './ask.ts';
-import { readChanges } from './changes.ts';
-import { withHypothesis } from './hypothesis.ts';
-import { incidentOf } from './incident.ts';
-import { readMetric } from './metric.ts';
+import type { Analysis } from './analysis.ts';
+import type { Ask } from './ask.ts';
+import { type Conclusion, conclude, doubted } from './conclusion.ts';
+import type { Incident, Services } from './incident.ts';
+import { type Observation, observe } from './observe.ts';
+import { followTrouble, type Origin, type Trail } from './origin.ts';
 import { readOwners } from './owners.ts';
 import { readPrecedents } from './precedents.ts';
-import { lastChance, rankChanges } from './rank.ts';
-import { reportOn } from './report.ts';
-import { alertWords, runtimePaths } from './signals.ts';
+import { type Releases, weighReleases } from './releases.ts';
+import { resourceOf } from './rivals/alert.ts';
+import { weighResources, weighTraffic } from './rivals/load.ts';
+import { weighPlaces } from './rivals/places.ts';
+import { notSeen, type Rival } from './rivals/rival.ts';
 
 const State = Annotation.Root({
-  hub: Annotation<Hub>,
-  incident: Annotation<Analysis['incident']>,
-  servicePaths: Annotation<string[]>,
-  metric: Annotation<Analysis['metric']>,
-  precedents: Annotation<Analysis['precedents']>,
-  changes: Annotation<Analysis['changes']>,
-  ranked: Annotation<Analysis['ranked']>,
-  owners: Annotation<Analysis['owners']>,
-  report: Annotation<Report>,
+  ask: Annotation<Ask>,
+  services: Annotation<Services>,
+  now: Annotation<number>,
+  incident: Annotation<Incident>,
+  metric: Annotation<Observation['metric']>,
+  survey: Annotation<Observation['survey']>,
+  trail: Annotation<Trail>,
+  /** The service whose explanations are being weighed. */
+  origin: Annotation<Origin>,
+  releases: Annotation<Releases>,
+  ofLoad: Annotation<Rival[]>,
+  ofPlaces: Annotation<Rival[]>,
+  conclusion: Annotation<Conclusion | undefined>,
+  analysis: Annotation<Analysis>,
 });
 type State = typeof State.State;
 
-async function observe({ incident, hub }: State) {
-  const [metric, precedents, project] = await Promise.all([
-    readMetric(incident, hub),
-    readPrecedents(incident, hub),
-    ask(hub, 'project', {}),
+const isExplained = (conclusion?: Conclusion) => Boolean(conclusion?.suspect ?? conclusion?.rival);
+
+function follow({ incident, metric, survey, services }: State) {
+  const start = { service: incident.service, path: [], onset: metric?.onset };
+  const ownResource = resourceOf(incident, metric);
+  const dependencies = services.find(({ name }) => name === incident.service)?.depends_on ?? [];
+  const trail: Trail =
+    survey && !ownResource
+      ? followTrouble(survey, start, incident.firedAt)
+      : { origin: start, dependency: notSeen('dependency'), unmeasured: ownResource ? [] : dependencies };
+  return { trail, origin: trail.origin };
+}
+
+async function release(state: State) {
+  const { origin, trail, ask } = state;
+  return {
+    releases: await weighReleases(origin, origin === trail.origin ? trail.unmeasured : [], state, ask),
+  };
+}
+
+function load({ incident, metric, survey, origin }: State) {
+  const own = resourceOf(incident, metric) ?? [];
+  if (!survey)
+    return { ofLoad: [own, (['traffic', 'CPU', 'memory', 'disk', 'restarts'] as const).map(notSeen)].flat() };
+  const service = origin.service ?? survey.snapshot.alert.service;
+  // A surge that comes in at the front is the cause, wherever it first hurts.
+  const traffic = [survey.snapshot.alert.service, service].map((each) => weighTraffic(survey, each));
+  return { ofLoad: [own, traffic, weighResources(survey, service)].flat() };
+}
+
+async function places({ incident, survey, origin, ask }: State) {
+  if (!survey) return { ofPlaces: [notSeen('one instance'), notSeen('node')] };
+  const alerting = origin.trouble ? [] : incident.alerts.map(({ labels }) => ({ labels, points: [] }));
+  return {
+    ofPlaces: await weighPlaces(survey, origin.service ?? survey.snapshot.alert.service, alerting, ask),
+  };
+}
+
+/** Of several findings on one explanation, the most telling stands. */
+function distinct(rivals: Rival[]): Rival[] {
+  const telling = (['found', 'ruled out', 'not seen'] as const).flatMap((state) =>
+    rivals.filter((each) => each.state === state),
+  );
+  return telling.filter(({ name }, index) => telling.findIndex((each) => each.name === name) === index);
+}
+
+function compare({ origin, trail, releases, ofLoad, ofPlaces, conclusion: first }: State) {
+  const conclusion = conclude({
+    origin,
+    releases,
+    rivals: distinct([trail.dependency, ...ofLoad, ...ofPlaces]),
+  });
+  if (first) return { conclusion: isExplained(conclusion) ? doubted(conclusion) : first };
+  return { conclusion: trail.bystander ? doubted(conclusion) : conclusion };
+}
+
+/** With nothing to explain it here, another service that is in trouble is worth the same questions. */
+const whereNext = ({ conclusion, trail, origin }: State) =>
+  trail.bystander && origin !== trail.bystander && !isExplained(conclusion) ? 'turn' : 'complete';
+
+async function complete({ incident, metric, survey, services, trail, conclusion, ask }: State) {
+  if (!conclusion) throw new Error('nothing was concluded');
+  const { alert, service, firedAt } = incident;
+  const deployment = conclusion.suspect?.change.deployment;
+  const [owners, precedents, earlierAlerts] = await Promise.all([
+    readOwners(incident, conclusion, services, ask),
+    alert.labels.alertname
+      ? readPrecedents({ alertname: alert.labels.alertname, service }, firedAt, ask)
+      : [],
+    deployment ? readPrecedents({ service: deployment.service ?? service }, deployment.time, ask) : [],
   ]);
-  return { metric, precedents, servicePaths: project?.services[incident.service ?? '']?.paths ?? [] };
+  const incomplete = survey?.incomplete ?? [];
+  const { bystander } = trail;
+  return {
+    analysis: { ...conclusion, incident, metric, bystander, incomplete, owners, precedents, earlierAlerts },
+  };
 }
 
-async function rank({ incident, metric, servicePaths, hub }: State) {
-  const changes = await readChanges(incident, lastChance(incident, metric?.onset), hub);
-  const service =
-    incident.service && servicePaths.length > 0
-      ? { name: incident.service, owns: pathMatcher(servicePaths) }
-      : undefined;
-  const clues = { words: alertWords(incident), service, redBuilds: changes.redBuilds };
-  return { changes, ranked: rankChanges(changes.candidates, incident, clues, metric?.onset) };
-}
-
-function pathMatcher(globs: string[]): (path: string) => boolean {
-  const matches = picomatch(globs, { dot: true });
-  return (path) => matches(path);
-}
-
-/** Those of the suspect's files or, with no suspect, of the service's folders. */
-async function findOwners({ ranked, servicePaths, hub }: State) {
-  const suspect = causeOf(ranked)?.commits[0]?.commit;
-  const paths = suspect ? runtimePaths(suspect) : servicePaths.map((glob) => glob.replace(/\*+/g, 'any'));
-  return { owners: await readOwners(paths, hub) };
-}
-
-async function write(state: State) {
-  return { report: await withHypothesis(reportOn(state), state, state.hub) };
-}
+const EXPLANATIONS = ['release', 'load', 'places'] as const;
 
 const graph = new StateGraph(State)
-  .addSequence({ observe, rank, findOwners, write })
+  .addNode({
+    observe: (state: State) => observe(state, state.ask),
+    follow,
+    release,
+    load,
+    places,
+    compare,
+    turn: ({ trail }: State) => ({ origin: trail.bystander }),
+    complete,
+  })
   .addEdge(START, 'observe')
-  .addEdge('write', END)
+  .addEdge('observe', 'follow')
+  .addConditionalEdges('follow', () => [...EXPLANATIONS])
+  .addEdge([...EXPLANATIONS], 'compare')
+  .addConditionalEdges('compare', whereNext)
+  .addConditionalEdges('turn', () => [...EXPLANATIONS])
+  .addEdge('complete', END)
   .compile();
 
-export async function analyseIncident(event: IncidentEvent, hub: Hub): Promise<Report> {
-  return (await graph.invoke({ incident: incidentOf(event), hub })).report;
+export async function analyse(
+  input: Pick<State, 'incident' | 'services' | 'now' | 'ask'>,
+): Promise<Analysis> {
+  return (await graph.invoke(input)).analysis;
 }

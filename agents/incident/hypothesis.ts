@@ -16,10 +16,12 @@ const Hypothesis = z.object({
 /** Adds a model's reading of the suspects. The verdict and the ranking stay those of the evidence. */
 export async function withHypothesis(
   report: Report,
-  { incident, ranked }: Analysis,
+  { incident, releases }: Analysis,
   hub: Hub,
 ): Promise<Report> {
-  const candidates = ranked
+  const candidates = releases.ranked
+    // The model's tools read this project's repository only.
+    .filter(({ change }) => change.deployment?.project === undefined)
     .flatMap(({ commits, timing }) =>
       commits
         .slice(0, 5)

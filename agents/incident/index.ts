@@ -4,21 +4,26 @@ import { defineAgent } from '../kit/agent.ts';
 export default defineAgent({
   name: 'incident',
   version: VERSION,
-  description: 'Finds when an alert’s metric changed, and which deployment or commit explains it.',
+  description:
+    'Finds the service in which an alert’s trouble began, and weighs its release against other causes.',
   handles: ['incident_analysis'],
   needs: [
-    'project',
-    'history',
+    'services',
+    'deployments',
+    'release',
+    'red_builds',
+    'past_incidents',
+    'code_owners',
     'clock',
     'query_metrics',
+    'alert_rules',
     'git_log',
     'read_file',
-    'list_dir',
     'git_diff',
     'model',
   ],
   async run(event, hub) {
-    const { analyseIncident } = await import('./graph.ts');
+    const { analyseIncident } = await import('./notification.ts');
     return analyseIncident(event, hub);
   },
 });

@@ -1,3 +1,5 @@
+import { median, valuesOf } from '../analysis/diagnose/statistics.ts';
+
 /** Epoch milliseconds and a value. */
 export type Point = [time: number, value: number];
 
@@ -16,11 +18,11 @@ const SIGNIFICANCE = 4;
 /** Departure is timed where the metric had come this share of its way, clear of the noise, and traced back. */
 const [EARLY, HALFWAY] = [0.2, 0.5];
 
-function quantile(values: number[], share: number): number {
-  return values.toSorted((a, b) => a - b)[Math.floor((values.length - 1) * share)] ?? 0;
-}
-const median = (values: number[]) => quantile(values, 0.5);
-const valuesOf = (points: Point[]) => points.map(([, value]) => value);
+export const inMilliseconds = (points: [number, number][]): Point[] =>
+  points.map(([seconds, value]) => [seconds * 1000, value]);
+
+/** Of a share that is nearly whole, such as an availability, what matters is the part that is missing. */
+const scaleOf = (level: number) => Math.min(...[0, 1, 100].map((whole) => Math.abs(level - whole)));
 
 /** From the steps between neighbours, so that neither a trend nor the shift itself counts as noise. */
 const noiseOf = (values: number[]) =>
@@ -47,7 +49,7 @@ export function findOnset(points: Point[], start: number, step: number, firedAt:
   const distance = (value: number) => Math.abs(value - before);
   const after = values.slice(-3).reduce((a, b) => (distance(b) > distance(a) ? b : a));
   const noise = noiseOf(valuesOf(points.slice(0, past.length)));
-  if (distance(after) <= Math.max(SIGNIFICANCE * noise, Math.abs(before) * 0.02)) {
+  if (distance(after) <= Math.max(SIGNIFICANCE * noise, scaleOf(before) * 0.02)) {
     const isYoung = first[0] > start + 5 * step;
     return isYoung ? { at: first[0], margin: step, after } : undefined;
   }

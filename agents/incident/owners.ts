@@ -1,16 +1,11 @@
 import ignore from 'ignore';
 import { isPlainGlob } from '../../schemas/paths.ts';
-import type { Hub } from '../kit/agent.ts';
-import { ask } from './ask.ts';
+import type { Analysis } from './analysis.ts';
+import type { Ask } from './ask.ts';
+import type { Conclusion } from './conclusion.ts';
+import type { Incident, Services } from './incident.ts';
+import { runtimePaths } from './signals.ts';
 
-/** Where GitHub, GitLab and Gitea look, in their order. */
-const PLACES = [
-  '.github/CODEOWNERS',
-  'CODEOWNERS',
-  'docs/CODEOWNERS',
-  '.gitlab/CODEOWNERS',
-  '.gitea/CODEOWNERS',
-];
 const SECTION = /^\^?\[[^\]]*\](?:\[\d+\])?/;
 
 interface Rule {
@@ -52,10 +47,26 @@ export function ownersOf(codeowners: string, paths: string[]): string[] {
   return [...new Set(owners)];
 }
 
-export async function readOwners(paths: string[], hub: Hub): Promise<string[]> {
-  if (paths.length === 0) return [];
-  const present = await ask(hub, 'list_dir', { recursive: true, globs: PLACES });
-  const path = PLACES.find((place) => present?.paths.includes(place));
-  const file = path && (await ask(hub, 'read_file', { path }));
-  return file ? ownersOf(file.text, paths.slice(0, 20)) : [];
+/** The alerting service's owners and then, if the trouble began elsewhere, that service's. */
+export function readOwners(
+  incident: Incident,
+  { origin, suspect }: Conclusion,
+  services: Services,
+  ask: Ask,
+): Promise<Analysis['owners']> {
+  const blamed = suspect?.change.deployment?.service ?? origin.service;
+  const commit = suspect?.commits[0]?.commit;
+  return Promise.all(
+    [...new Set([incident.service, blamed])].map(async (service) => {
+      const folders =
+        services.find(({ name }) => name === service)?.paths.map((glob) => glob.replace(/\*+/g, 'any')) ?? [];
+      const touched = commit && service === blamed ? runtimePaths(commit).slice(0, 20) : [];
+      // With no path to go by, a service that has the repository to itself belongs to the owners of everything.
+      const isAlone = services.every(({ name, project }) => name === service || project !== undefined);
+      const paths = [...folders, ...touched];
+      if (paths.length === 0 && !(isAlone && service === incident.service)) return { service, names: [] };
+      const file = await ask('code_owners', { service });
+      return { service, names: ownersOf(file?.text ?? '', paths.length > 0 ? paths : ['any']) };
+    }),
+  );
 }

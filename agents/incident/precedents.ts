@@ -1,33 +1,32 @@
-import type { Hub } from '../kit/agent.ts';
-import { ask } from './ask.ts';
-import { type Incident, incidentOf } from './incident.ts';
+import type { ToolResult } from '../../schemas/tools/index.ts';
+import type { Ask } from './ask.ts';
 
-/** An earlier time that the same alert fired. */
-export interface Precedent {
+/** An earlier time that an alert fired. */
+export interface Precedent
+  extends Pick<ToolResult<'past_incidents'>['incidents'][number], 'verdict' | 'suspect' | 'url'> {
   firedAt: number;
   resolvedAt?: number;
-  /** The title of its report. */
-  finding?: string;
-  url?: string;
 }
 
-/** Newest first. */
-export async function readPrecedents({ alert, service, firedAt }: Incident, hub: Hub): Promise<Precedent[]> {
-  const { alertname } = alert.labels;
-  if (!alertname) return [];
-  const history = await ask(hub, 'history', { type: 'incident_analysis', alertname, service, limit: 12 });
-
+/** Each firing that began before a time, once, newest first. */
+export async function readPrecedents(
+  of: { alertname?: string; service?: string },
+  before: number,
+  ask: Ask,
+): Promise<Precedent[]> {
+  if (!of.alertname && !of.service) return [];
   const byStart = new Map<number, Precedent>();
-  for (const { event, reports, reply_urls } of history?.entries ?? []) {
-    if (event.type !== 'incident_analysis') continue;
-    const past = incidentOf(event);
-    if ((past.resolvedAt ?? past.firedAt) >= firedAt) continue;
-    const later = byStart.get(past.firedAt);
-    byStart.set(past.firedAt, {
-      firedAt: past.firedAt,
-      resolvedAt: later?.resolvedAt ?? past.resolvedAt,
-      finding: later?.finding ?? reports.find(({ agent }) => agent === 'incident')?.title,
-      url: later?.url ?? reply_urls[0],
+  for (const { fired_at, resolved_at, verdict, suspect, url } of (await ask('past_incidents', of))
+    ?.incidents ?? []) {
+    const firedAt = Date.parse(fired_at);
+    if (firedAt >= before) continue;
+    const later = byStart.get(firedAt);
+    byStart.set(firedAt, {
+      firedAt,
+      resolvedAt: later?.resolvedAt ?? (resolved_at ? Date.parse(resolved_at) : undefined),
+      verdict: later?.verdict ?? verdict,
+      suspect: later?.verdict ? later.suspect : suspect,
+      url: later?.url ?? url,
     });
   }
   return [...byStart.values()].sort((a, b) => b.firedAt - a.firedAt);

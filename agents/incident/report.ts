@@ -1,59 +1,52 @@
 import { Report, type Suspect } from '../../schemas/report.ts';
-import { oneLine, shortCommit } from '../../schemas/text.ts';
-import { type Analysis, causeOf, nameOf, versionOf } from './analysis.ts';
+import { type Analysis, nameOf } from './analysis.ts';
 import { LOOKBACK } from './changes.ts';
 import { evidenceOf } from './evidence.ts';
-import { LIKELY, POSSIBLE, type RankedChange } from './rank.ts';
-import { MIGRATION, runtimePaths } from './signals.ts';
+import { subjectOf } from './incident.ts';
+import { isSuspect, type RankedChange } from './rank.ts';
+import { outcomeOf, wayBack } from './rollback.ts';
 import { duration } from './time.ts';
 
-/** A cause is likely only if no other change comes this close to its score. */
-const CLEAR_LEAD = 0.5;
-
-function answerOf({ ranked, changes }: Analysis): { verdict: string; answer: string } {
-  const cause = causeOf(ranked);
-  if (!cause) {
-    return changes.knowsDeployments || changes.knowsCommits
-      ? { verdict: 'no_change', answer: 'no recent change explains it' }
-      : { verdict: 'unknown', answer: 'cause unknown' };
+export function answerOf({ verdict, suspect, rival, origin, bystander }: Analysis): string {
+  if (suspect) {
+    const blame = `${verdict === 'likely_change' ? 'likely' : 'possibly'} caused by ${nameOf(suspect.change)}`;
+    return rival ? `${rival.cause}, ${blame}` : blame;
   }
-  const isLikely = cause.score >= Math.max(LIKELY, (ranked[1]?.score ?? 0) + CLEAR_LEAD);
-  return {
-    verdict: isLikely ? 'likely_change' : 'possible_change',
-    answer: `${isLikely ? 'likely' : 'possibly'} caused by ${nameOf(cause.change)}`,
-  };
+  if (rival?.cause) return origin === bystander ? `possibly because ${rival.cause}` : rival.cause;
+  if (origin.trouble) return `the trouble began in ${origin.service}, a dependency`;
+  return verdict === 'unknown' ? 'cause unknown' : 'no recent change explains it';
 }
 
-function wayBack({ change: { deployment, commits } }: RankedChange): string {
-  if (!deployment) return `To undo it: \`git revert ${shortCommit(commits[0]?.commit ?? '')}\`.`;
-  const { previous } = deployment;
-  if (!previous) return 'No earlier deployment is recorded to roll back to.';
-  const commit = previous.version && previous.refs.commit;
-  return `To undo it, roll back to ${versionOf(previous)}${commit ? ` (\`${shortCommit(commit)}\`)` : ''}.`;
+function advice(analysis: Analysis): string | undefined {
+  const { incident, verdict, suspect, releases, origin } = analysis;
+  if (incident.resolvedAt !== undefined) return outcomeOf(analysis);
+  if (suspect)
+    return verdict === 'likely_change'
+      ? wayBack(analysis, suspect)
+      : 'That may be chance: check it before you undo anything.';
+  if (releases.candidates.length > 0 || !(releases.knowsDeployments || releases.knowsCommits))
+    return undefined;
+  const what = releases.knowsDeployments
+    ? `deployed${origin.service ? ` to ${origin.service}` : ''}`
+    : 'committed';
+  return `Nothing was ${what} in the ${duration(LOOKBACK)} before.`;
 }
 
-function nextSteps({ incident, ranked, changes, owners }: Analysis): string[] {
-  const cause = causeOf(ranked);
-  const steps: string[] = [];
-  if (cause && incident.resolvedAt === undefined) {
-    const hasMigration = cause.change.commits.flatMap(runtimePaths).some((path) => MIGRATION.test(path));
-    steps.push(wayBack(cause) + (hasMigration ? ' Its migration may need undoing separately.' : ''));
-  }
-  if (!cause && ranked.length === 0 && (changes.knowsDeployments || changes.knowsCommits))
-    steps.push(
-      `Nothing was ${changes.knowsDeployments ? 'deployed' : 'committed'} in the ${duration(LOOKBACK)} before.`,
-    );
-  if (owners.length > 0)
-    steps.push(
-      `Owners: ${owners
-        .slice(0, 5)
-        .map((owner) => `\`${owner}\``)
-        .join(', ')}.`,
-    );
-  return steps;
+const ownerLines = ({ owners }: Analysis): string[] =>
+  owners.flatMap(({ service, names }) => {
+    const list = names
+      .slice(0, 5)
+      .map((owner) => `\`${owner}\``)
+      .join(', ');
+    return list ? `Owners${service && owners.length > 1 ? ` of ${service}` : ''}: ${list}.` : [];
+  });
+
+function bystanderLine({ bystander, incident }: Analysis): string | undefined {
+  if (!bystander) return undefined;
+  return `${bystander.service} is in trouble too (${bystander.trouble}), but nothing says whether ${incident.service ?? 'the alerting service'} depends on it.`;
 }
 
-function gapsOf({ incident, metric, changes }: Analysis): string[] {
+function gapsOf({ incident, metric, releases, rivals, incomplete, origin }: Analysis): string | undefined {
   const gaps: string[] = [];
   if (!metric)
     gaps.push(
@@ -61,39 +54,47 @@ function gapsOf({ incident, metric, changes }: Analysis): string[] {
         ? 'the metric, which could not be read'
         : 'the metric, as the alert has no query',
     );
-  if (!changes.knowsDeployments) gaps.push('deployments, as none is reported to Signalbox');
-  if (!changes.knowsCommits && (!changes.knowsDeployments || changes.candidates.length > 0))
+  if (!releases.knowsDeployments)
+    gaps.push(
+      `deployments${origin.trouble ? ` of ${origin.service}` : ''}, as none is reported to Signalbox`,
+    );
+  if (!releases.knowsCommits && (!releases.knowsDeployments || releases.candidates.length > 0))
     gaps.push('commits, as none could be read');
-  return gaps.length > 0 ? [`Not seen: ${gaps.join('; ')}.`] : [];
+  const unseen = rivals.filter(({ state }) => state === 'not seen').map(({ name }) => name);
+  if (unseen.length > 0)
+    gaps.push(
+      `metrics on ${unseen.join(', ').replace('dependency', 'dependencies').replace('one instance', 'instances').replace('node', 'nodes')}`,
+    );
+  if (incomplete.length > 0)
+    gaps.push(`some series of ${incomplete.join(', ')}, which failed or were too many`);
+  return gaps.length > 0 ? `Not seen: ${gaps.join('; ')}.` : undefined;
 }
 
 function suspectsOf(ranked: RankedChange[]): Suspect[] {
-  const suspects = ranked
-    .filter(({ score }) => score >= POSSIBLE)
-    .flatMap(({ change, commits, timing }): Suspect[] => {
-      const deployed = change.deployment?.event.refs.commit;
-      if (commits.length === 0) return deployed ? [{ commit: deployed, reasons: [timing] }] : [];
-      return commits
-        .filter(({ score }, index) => index === 0 || score >= 0)
-        .map(({ commit, reasons }) => ({ commit: commit.commit, reasons: [timing, ...reasons] }));
-    });
+  const suspects = ranked.filter(isSuspect).flatMap(({ change, commits, timing }): Suspect[] => {
+    const deployed = change.deployment?.commit;
+    if (commits.length === 0) return deployed ? [{ commit: deployed, reasons: [timing] }] : [];
+    return commits
+      .filter(({ score }, index) => index === 0 || score >= 0)
+      .map(({ commit, reasons }) => ({ commit: commit.commit, reasons: [timing, ...reasons] }));
+  });
   return suspects
     .filter(({ commit }, index) => suspects.findIndex((each) => each.commit === commit) === index)
     .slice(0, 5);
 }
 
-export function reportOn(analysis: Analysis): Report {
-  const { name, service, firedAt, resolvedAt, summary } = analysis.incident;
-  const { verdict, answer } = answerOf(analysis);
-  const subject = service ? `${name} on ${oneLine(service, 40)}` : name;
+export function reportOn(analysis: Analysis, { namesAlerts = true } = {}): Report {
+  const { incident, verdict, suspect, releases } = analysis;
+  const { firedAt, resolvedAt, summary } = incident;
   const ending = resolvedAt === undefined ? '' : `, resolved after ${duration(resolvedAt - firedAt)}`;
+  const findings = [advice(analysis), ...ownerLines(analysis), bystanderLine(analysis), gapsOf(analysis)];
   return Report.parse({
-    title: `${subject}${ending}: ${answer}`,
+    title: `${subjectOf(incident)}${ending}: ${answerOf(analysis)}`,
     verdict,
     all_clear: resolvedAt !== undefined,
     summary,
-    findings: [...nextSteps(analysis), ...gapsOf(analysis)].map((message) => ({ message })),
-    evidence: evidenceOf(analysis),
-    suspects: suspectsOf(analysis.ranked),
+    findings: findings.flatMap((message) => (message ? { message } : [])),
+    evidence: evidenceOf(analysis, namesAlerts),
+    suspects: suspect ? suspectsOf(releases.ranked) : [],
   });
 }

@@ -1,7 +1,7 @@
 const BARS = '▁▂▃▄▅▆▇█';
 const WIDTH = 40;
 
-export function sparkline(values: number[]): string {
+export function sparkline(values: number[], hasMoved: boolean): string {
   const width = Math.min(WIDTH, values.length);
   const edge = (bar: number) => Math.floor((bar * values.length) / width);
   const means = Array.from({ length: width }, (_, bar) => {
@@ -10,6 +10,6 @@ export function sparkline(values: number[]): string {
   });
   const [low, high] = [Math.min(...means), Math.max(...means)];
   // Noise around a steady level should look steady.
-  const range = Math.max(high - low, Math.abs(high) / 4) || 1;
+  const range = Math.max(high - low, hasMoved ? 0 : Math.abs(high) / 4) || 1;
   return means.map((mean) => BARS[Math.round(((mean - low) / range) * (BARS.length - 1))]).join('');
 }

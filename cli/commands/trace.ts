@@ -73,6 +73,27 @@ export function addTraceReading(trace: Command): void {
       print(options, view, options.json ? String : (await import('../terminal/timeline.ts')).timeline);
     });
 
+  withKey(hubCommand(trace, 'snapshot <id-or-bundle>', "save an incident's metrics, for signalbox diagnose"))
+    .requiredOption('--out <file>', 'where to write it; a name in .gz is packed')
+    .option('--service <name>', 'of several alerts, the one on this service')
+    .addHelpText('after', examples(`trace snapshot ${EXAMPLE_ID} --out incident.json.gz`))
+    .action(
+      async (idOrFile: string, options: HubOptions & { key?: string; out: string; service?: string }) => {
+        const [{ records }, { snapshotIn }, { writeSnapshot }] = await Promise.all([
+          viewOf(idOrFile, options),
+          import('../../agents/incident/recorded.ts'),
+          import('../snapshot-file.ts'),
+        ]);
+        const snapshot = await snapshotIn(records, options.service);
+        await writeSnapshot(options.out, snapshot);
+        print(
+          options,
+          { file: options.out, series: snapshot.series.length },
+          ({ file, series }) => `Wrote ${series} series to ${file}.`,
+        );
+      },
+    );
+
   hubCommand(trace, 'chain <start>', 'tell the story around a trace id, issue, PR, commit or build')
     .option('--project <name>', 'the project of the PR, commit or build')
     .addHelpText(

@@ -1,6 +1,6 @@
-import { analyseIncident } from '../../agents/incident/graph.ts';
+import { analyseIncident } from '../../agents/incident/notification.ts';
 import { iso } from '../../agents/incident/time.ts';
-import type { DeploymentEvent, IncidentEvent } from '../../schemas/events.ts';
+import type { IncidentEvent } from '../../schemas/events.ts';
 import { toolHub } from '../../test/support/tool-hub.ts';
 import { type Release, type Scenario, SERVICES, scenariosByKind } from './incident-scenarios.ts';
 
@@ -32,12 +32,13 @@ function alertOf({ alertname, firedAt }: Scenario): IncidentEvent {
   };
 }
 
-const deploymentOf = (release: Release): DeploymentEvent => ({
-  ...common,
-  type: 'deployment',
-  trace_id: headOf(release).slice(0, 32),
-  timestamp: iso(release.time),
-  refs: { service: release.service, commit: headOf(release) },
+const traceOf = (release: Release) => headOf(release).slice(0, 32);
+
+const deploymentOf = (release: Release) => ({
+  trace_id: traceOf(release),
+  time: iso(release.time),
+  service: release.service,
+  commit: headOf(release),
   environment: 'production',
   production: true,
 });
@@ -45,26 +46,32 @@ const deploymentOf = (release: Release): DeploymentEvent => ({
 const hubOf = ({ firedAt, metric, releases, reported }: Scenario) =>
   toolHub({
     clock: () => ({ now: iso(firedAt) }),
-    project: () => ({
-      has_repository: true,
-      services: Object.fromEntries(SERVICES.map((name) => [name, { paths: [`apps/${name}/**`] }])),
-      known_causes: [],
+    services: () => ({
+      services: SERVICES.map((name) => ({
+        name,
+        paths: [`apps/${name}/**`],
+        depends_on: name === 'checkout' ? ['billing'] : [],
+      })),
     }),
-    history: ({ type, service, limit }) => ({
-      entries: (type === 'deployment' && reported ? releases : [])
+    deployments: ({ service, limit }) => ({
+      deployments: (reported ? releases : [])
         .filter((release) => (service ?? release.service) === release.service)
         .slice(0, limit)
-        .map((release) => ({ event: deploymentOf(release), reports: [], reply_urls: [] })),
+        .map(deploymentOf),
     }),
-    git_log: ({ rev, since = '', until = '9', limit }) => ({
+    release: ({ deployment }) => ({
+      commits: releases.find((each) => traceOf(each) === deployment)?.commits ?? [],
+    }),
+    git_log: ({ since = '', until = '9', limit }) => ({
       commits: releases
-        .filter((release) => (rev ?? headOf(release)) === headOf(release))
         .flatMap(({ commits }) => commits)
         .filter(({ time }) => time >= since && time <= until)
         .sort((a, b) => b.time.localeCompare(a.time))
         .slice(0, limit),
     }),
-    query_metrics: ({ start, end, points }) => {
+    query_metrics: ({ query, start, end, points }) => {
+      // This Prometheus has the alert's series and nothing else, so no rival can be seen.
+      if (query !== 'level') return { series: [], truncated: false };
       const step = (Date.parse(end) - Date.parse(start)) / points;
       const times = Array.from({ length: points + 1 }, (_, index) => Date.parse(start) + index * step);
       const series = metric && {
@@ -78,10 +85,12 @@ const hubOf = ({ firedAt, metric, releases, reported }: Scenario) =>
 /** An answer is right if its first suspect belongs to the guilty release, or if it blames none when none is. */
 async function judge(scenario: Scenario) {
   const { releases, culprit } = scenario;
-  const { suspects, verdict } = await analyseIncident(alertOf(scenario), hubOf(scenario));
+  const { suspects, verdict, findings } = await analyseIncident(alertOf(scenario), hubOf(scenario));
   const blamed = releases.find(({ commits }) => commits.some(({ commit }) => commit === suspects[0]?.commit));
   return {
     verdict,
+    isInnocent: culprit === undefined,
+    advisesRollback: findings.some(({ message }) => /roll back|git revert/.test(message)),
     agent: blamed === culprit,
     latest: releases[0] === culprit,
     latestOfService: releases.find(({ service }) => service === 'checkout') === culprit,
@@ -89,13 +98,16 @@ async function judge(scenario: Scenario) {
 }
 type Judgement = Awaited<ReturnType<typeof judge>>;
 
-function row(measure: string, judgements: Judgement[]) {
+function row(measure: string, judgements: Judgement[], counted: keyof Judgement = 'agent') {
   const share = (key: keyof Judgement) =>
     `${Math.round((100 * judgements.filter((each) => each[key]).length) / judgements.length)}%`;
   return {
     measure: `Incident (synthetic): ${measure}`,
-    result: share('agent'),
-    baseline: `${share('latest')} latest deployment, ${share('latestOfService')} the service's latest`,
+    result: share(counted),
+    baseline:
+      counted !== 'agent'
+        ? ''
+        : `${share('latest')} latest deployment, ${share('latestOfService')} the service's latest`,
     cases: judgements.length,
   };
 }
@@ -111,5 +123,14 @@ export default async function evaluateIncident(_dataDir: string) {
     all.push(...judgements);
   }
   const confident = all.filter(({ verdict }) => verdict === 'likely_change');
-  return [row('right answer', all), row('right when it says "likely"', confident), ...rows];
+  return [
+    row('right answer', all),
+    row('right when it says "likely"', confident),
+    row(
+      'rollback advice with no guilty change',
+      all.filter(({ isInnocent }) => isInnocent),
+      'advisesRollback',
+    ),
+    ...rows,
+  ];
 }

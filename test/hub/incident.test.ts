@@ -37,5 +37,7 @@ it('follows an alert from firing to resolved to firing again, with the commit be
 
   const again = await reportOn({ startsAt: '2026-03-20T10:00:00Z' });
   expect(again.verdict).toBe('no_change');
-  expect(again.evidence.at(-1).items).toEqual([`2026-03-01 10:00: ${resolved.title}`]);
+  expect(again.evidence.at(-1).items).toEqual([
+    `2026-03-01 10:00, for 60 min: likely commit \`${repo.commits[1]?.slice(0, 7)}\``,
+  ]);
 });

@@ -1,30 +1,9 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { expect, test } from 'vitest';
-import { stringify } from 'yaml';
 import prometheusAdapter from '../../adapters/prometheus/index.ts';
 import { startSink } from '../support/http.ts';
 import { kitAgent, SECRET, TestHub } from '../support/hub.ts';
-import { cleanUp, freePort, scratchDir } from '../support/scratch.ts';
-
-/** Runs Prometheus or Alertmanager on loopback, with `config.yml` among its files. */
-async function start(program: string, port: number, files: Record<string, object>, flag: string[]) {
-  const cwd = scratchDir(
-    Object.fromEntries(Object.entries(files).map(([name, value]) => [name, stringify(value)])),
-  );
-  const child = spawn(
-    program,
-    ['--config.file=config.yml', `--web.listen-address=127.0.0.1:${port}`, ...flag],
-    { cwd },
-  );
-  let log = '';
-  child.stderr.on('data', (chunk) => (log += chunk));
-  await once(child, 'spawn');
-  cleanUp(() => child.kill('SIGKILL') && once(child, 'exit'));
-  await expect
-    .poll(async () => (await fetch(`http://127.0.0.1:${port}/-/ready`).catch(() => undefined))?.ok || log)
-    .toBe(true);
-}
+import { startMonitor } from '../support/prometheus.ts';
+import { freePort } from '../support/scratch.ts';
 
 const AGENT = kitAgent(
   `const [{ expression }] = event.alerts;
@@ -71,7 +50,7 @@ test('Prometheus fires and resolves a rule through Alertmanager, and an agent re
     },
     receivers: [{ name: 'signalbox', webhook_configs: [webhook] }],
   };
-  await start('prometheus-alertmanager', alertmanagerPort, { 'config.yml': alertmanager }, [
+  await startMonitor('prometheus-alertmanager', alertmanagerPort, { 'config.yml': alertmanager }, [
     '--storage.path=data',
     '--cluster.listen-address=',
   ]);
@@ -83,7 +62,7 @@ test('Prometheus fires and resolves a rule through Alertmanager, and an agent re
   };
   const rule = { alert: 'ShopErrors', expr: 'shop_errors > 5', for: '2s', labels: { team: 'shop' } };
   const files = { 'config.yml': prometheus, 'rules.yml': { groups: [{ name: 'shop', rules: [rule] }] } };
-  await start('prometheus', prometheusPort, files, ['--storage.tsdb.path=data']);
+  await startMonitor('prometheus', prometheusPort, files, ['--storage.tsdb.path=data']);
 
   await expect.poll(() => out.requests.length, { timeout: 60_000 }).toBe(1);
   const [{ json: fired }] = out.requests;

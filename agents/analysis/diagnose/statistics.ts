@@ -16,8 +16,11 @@ export function correlation(pairs: [number, number][]): number {
   return sumOf(pairs, ([x, y]) => (x - meanX) * (y - meanY)) / Math.sqrt(spread) || 0;
 }
 
-export const figure = (value: number): string =>
-  value.toLocaleString('en', {
-    maximumSignificantDigits: 3,
+/** Three digits, and more where those would make a whole of 0.9995 or 99.95. */
+export function figure(value: number): string {
+  const isNearlyWhole = [1, 100].some((whole) => value < whole && value > 0.99 * whole);
+  return value.toLocaleString('en', {
+    maximumSignificantDigits: isNearlyWhole ? 5 : 3,
     notation: Math.abs(value) < 1e6 ? 'standard' : 'compact',
   });
+}

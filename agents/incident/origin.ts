@@ -1,0 +1,121 @@
+import { Calls } from '../analysis/diagnose/calls.ts';
+import { weigh } from '../analysis/diagnose/index.ts';
+import { OUTER } from '../analysis/diagnose/metric-kinds.ts';
+import { CLEAR, movementOf, type Shift, strongest } from '../analysis/diagnose/shift.ts';
+import { type Candidate, findCandidates } from '../analysis/diagnose/signals.ts';
+import { findOnset, inMilliseconds, type Onset } from './onset.ts';
+import { weighResources } from './rivals/load.ts';
+import { notSeen, type Rival, ruledOut } from './rivals/rival.ts';
+import { ALERT_METRIC, type Survey } from './survey/survey.ts';
+
+/** A service in which the trouble may have begun. */
+export interface Origin {
+  service?: string;
+  /** Of a service other than the alerting one: what shows its trouble, such as "latency rises from 0.1 to 2". */
+  trouble?: string;
+  /** The calls that lead to it, from the alerting service on. Empty if none are known. */
+  path: string[];
+  onset?: Onset;
+}
+
+export interface Trail {
+  origin: Origin;
+  dependency: Rival;
+  /** In trouble too, and ranked above the alerting service, though nothing says that they are connected. */
+  bystander?: Origin;
+  /** Dependencies of the origin that have no metrics, so that only their releases can speak. */
+  unmeasured: string[];
+}
+
+/** A callee whose latency grew by less than this share of its caller's does not account for it. */
+const ACCOUNTS = 0.1;
+const LEAST_ERRORS = 0.005;
+
+/** A clear shift that is large enough to have caused the alerting service's. */
+function symptomOf(candidate: Candidate, alerting: Candidate | undefined): Shift | undefined {
+  const change = ({ before, after }: Shift) => after - before;
+  return strongest(
+    candidate.shifts.filter((shift) => {
+      const own = alerting?.shifts.find(({ metric }) => metric === shift.metric);
+      if (shift.strength < CLEAR) return false;
+      if (shift.metric === ALERT_METRIC) return own !== undefined && change(shift) / change(own) >= ACCOUNTS;
+      if (shift.kind === 'errors') return change(shift) >= LEAST_ERRORS;
+      if (shift.kind !== 'latency') return OUTER.includes(shift.kind);
+      return !own || change(shift) >= ACCOUNTS * Math.max(change(own), own.before);
+    }),
+  );
+}
+
+function pathTo(service: string, reached: Map<string, string | undefined>): string[] {
+  const caller = reached.get(service);
+  return caller === undefined ? [service] : [...pathTo(caller, reached), service];
+}
+
+/** Follows the trouble from the alerting service down its calls, with the ranking that `signalbox diagnose` has. */
+export function followTrouble(survey: Survey, alerting: Origin, firedAt: number): Trail {
+  const { snapshot, period } = survey;
+  const here = snapshot.alert.service;
+  const calls = new Calls(snapshot.calls ?? []);
+  const reached = calls.reachedFrom(here);
+  const candidates = new Map(findCandidates(snapshot).map((each) => [each.service, each]));
+  const ranking = weigh([...candidates.values()]).services.map(({ service }) => service);
+  const onsetOf = (shift: Shift | undefined) =>
+    shift && shift.strength >= CLEAR
+      ? findOnset(inMilliseconds(shift.points), period.start, period.step, firedAt)
+      : undefined;
+  // An alert with no expression still has its service's latency and errors to tell the time by.
+  const start = { ...alerting, onset: alerting.onset ?? onsetOf(candidates.get(here)?.outer) };
+
+  function troubled(service: string): Origin | undefined {
+    const candidate = candidates.get(service);
+    if (!candidate || service === here) return undefined;
+    const symptom = symptomOf(candidate, candidates.get(here));
+    // A service that is dead may show no errors of its own.
+    const death = weighResources(survey, service).find(({ name, cause }) => name === 'restarts' && cause);
+    const trouble = symptom ? `${symptom.metric} ${movementOf(symptom)}` : death?.cause;
+    const own = onsetOf(symptom);
+    // Rates lag behind what they measure, and the cause cannot have begun after its effect.
+    const onset = own && own.at < (start.onset?.at ?? firedAt) ? own : (start.onset ?? own);
+    return trouble
+      ? { service, trouble, onset, path: reached.has(service) ? pathTo(service, reached) : [] }
+      : undefined;
+  }
+  function firstTroubled(services: string[]): Origin | undefined {
+    for (const service of services) {
+      const origin = troubled(service);
+      if (origin) return origin;
+    }
+    return undefined;
+  }
+
+  let origin = firstTroubled(ranking.filter((service) => reached.has(service))) ?? start;
+  // The ranking may stop at a caller that is strained by its waiting.
+  for (const passed = new Set<string>(); origin.service && !passed.has(origin.service); ) {
+    passed.add(origin.service);
+    const { excuse } = candidates.get(origin.service) ?? {};
+    if (excuse && excuse.share >= 0.5 && !passed.has(excuse.callee))
+      origin = troubled(excuse.callee) ?? origin;
+  }
+
+  const callees = calls.calleesOf(origin.service ?? here);
+  const isMeasured = (service: string) =>
+    candidates
+      .get(service)
+      ?.shifts.some(({ metric }) => ['latency', 'errors', ALERT_METRIC].includes(metric));
+  const calm = callees.filter((service) => isMeasured(service) && !troubled(service));
+  const above = calls.knows(here) ? [] : ranking.slice(0, ranking.indexOf(here));
+  return {
+    origin,
+    dependency: dependencyRival(origin, calm),
+    bystander: firstTroubled(above),
+    unmeasured: callees.filter((service) => !isMeasured(service)),
+  };
+}
+
+function dependencyRival({ service, trouble, path }: Origin, calm: string[]): Rival {
+  if (trouble)
+    return { name: 'dependency', state: 'found', evidence: `${path.join(' → ')}; in ${service}, ${trouble}` };
+  if (calm.length === 0) return notSeen('dependency');
+  const names = calm.length > 4 ? `${calm.length} services that it calls` : calm.join(', ');
+  return ruledOut('dependency', `no rise in latency or errors to match in ${names}`);
+}

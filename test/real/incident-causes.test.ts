@@ -1,0 +1,171 @@
+import { beforeAll, expect, test } from 'vitest';
+import { alert } from '../support/alerts.ts';
+import { type Cluster, clusterLines } from '../support/cluster-metrics.ts';
+import { recordsOf } from '../support/hub.ts';
+import { prometheusHolding } from '../support/prometheus.ts';
+import { shopHub } from '../support/shop-hub.ts';
+
+const end = Math.floor(Date.now() / 1000);
+const ago = (minutes: number) => (end - 60 * minutes) * 1000;
+/** Every trouble begins this many minutes before the end. */
+const ONSET = 12;
+
+/** These services are slow, and the last of them shows `more` too. */
+const slow =
+  (names: string[], more = (_pod: number, _minutes: number): object | false => ({})): Cluster['at'] =>
+  (service, pod, minutesAgo) => {
+    const extra = service === names.at(-1) ? more(pod, ONSET - minutesAgo) : {};
+    return minutesAgo < ONSET && names.includes(service) && extra && { latency: 1.2, ...extra };
+  };
+const rolledOut =
+  (changes: object): Cluster['at'] =>
+  (service, pod, minutesAgo) =>
+    service === 'front' &&
+    minutesAgo < ONSET + 2 && { ...changes, ...slow(['front'])(service, pod, minutesAgo) };
+
+/** What the metrics show, the guilty release if there is one, and the answer. An innocent release comes with each. */
+const SCENARIOS: Record<string, { at: Cluster['at']; guilty?: string[]; innocent?: string; answer: RegExp }> =
+  {
+    own: {
+      at: slow(['front']),
+      guilty: ['front', 'Load each item by itself'],
+      innocent: 'cart',
+      answer: /likely caused by the deployment of front `v2`/,
+    },
+    near: {
+      at: slow(['front', 'cart']),
+      guilty: ['cart', 'Drop an unused index'],
+      answer: /likely caused by the deployment of cart `v2`/,
+    },
+    far: {
+      at: slow(['front', 'cart', 'stock']),
+      guilty: ['stock', 'Drop an unused index'],
+      answer: /likely caused by the deployment of stock `v2`/,
+    },
+    hidden: {
+      at: slow(['front', 'cart', 'pay']),
+      guilty: ['pay', 'Confidential merger'],
+      answer: /likely caused by the deployment of pay$/,
+    },
+    outage: { at: slow(['front', 'cart']), answer: /the trouble began in cart/ },
+    traffic: {
+      at: slow(['front'], () => ({ rate: 180, throttled: 0.6 })),
+      answer: /traffic to front rose 9(\.\d)?-fold/,
+    },
+    throttled: {
+      at: slow(['front', 'cart'], () => ({ throttled: 0.6 })),
+      answer: /cart's CPU is throttled$/,
+    },
+    killed: {
+      at: slow(['front'], (_, minutes) => ({ restarts: Math.ceil(minutes / 3) })),
+      innocent: 'mail',
+      answer: /front is killed for memory$/,
+    },
+    leak: {
+      at: slow(['front'], (_, minutes) => ({ restarts: Math.ceil(minutes / 3) })),
+      guilty: ['front', 'Cache every page'],
+      innocent: 'mail',
+      answer: /killed for memory, likely caused by the deployment of front/,
+    },
+    disk: { at: slow(['front'], () => ({ disk: 1 })), answer: /the disk of `node-front-\d` is full/ },
+    pod: {
+      at: slow(['front'], (pod) => pod === 1 && {}),
+      answer: /one instance of front is bad \(`front-5d8f7c9b4-abcd1`\)/,
+    },
+    node: {
+      at: slow(['front'], (pod) => pod === 1 && { nodeCpu: 0.99 }),
+      answer: /the node `node-front-1` is short of CPU/,
+    },
+    rollout: {
+      at: rolledOut({ image: 2, generation: 2 }),
+      innocent: 'mail',
+      answer: /likely caused by the deployment of front `1.2`/,
+    },
+    scaled: {
+      at: rolledOut({ replicas: 4, generation: 2 }),
+      innocent: 'mail',
+      answer: /cause unknown|no recent change/,
+    },
+  };
+const SERVICES = ['front', 'cart', 'stock', 'pay', 'mail'];
+const MANY = ['front', ...Array.from({ length: 199 }, (_, index) => `part${index + 1}`)];
+
+function latencyAlert(env: string) {
+  const body: any = alert('Slow', {
+    labels: { service: 'front', env },
+    startsAt: new Date(ago(4)).toISOString(),
+  });
+  const total = (part) =>
+    `sum by(service_name)(rate(http_server_request_duration_seconds_${part}{env="${env}"}[2m]))`;
+  const query = `label_replace(${total('sum')} / ${total('count')}, "service", "$1", "service_name", "(.*)") > 0.5`;
+  body.alerts[0].generatorURL = `http://prometheus.example.com/graph?${new URLSearchParams({ 'g0.expr': query })}`;
+  return body;
+}
+
+let shop: Awaited<ReturnType<typeof shopHub>>;
+const traces: Record<string, any> = {};
+const reportIn = (trace) => recordsOf(trace, 'report')[0].report;
+
+beforeAll(async () => {
+  const lines = Object.entries(SCENARIOS).flatMap(([env, { at }]) =>
+    clusterLines({ env, services: SERVICES, end, at }),
+  );
+  shop = await shopHub(await prometheusHolding(lines));
+});
+
+test.each(Object.entries(SCENARIOS))('%s', async (env, { guilty, innocent = 'front', answer }) => {
+  await shop.release(env, innocent, ago(ONSET + 1), 'Round the prices');
+  const commit = guilty && (await shop.release(env, guilty[0], ago(ONSET + 2), guilty[1]));
+  traces[env] = await shop.hub.send('alerts', latencyAlert(env));
+  const report = reportIn(traces[env]);
+
+  expect(report.title).toMatch(answer);
+  expect(report.suspects.map((each) => each.commit)).toEqual(commit && env !== 'hidden' ? [commit] : []);
+  expect(/roll back/.test(JSON.stringify(report))).toBe(Boolean(guilty) || env === 'rollout');
+});
+
+test('names the alerting service’s owners first, and what was ruled out', () => {
+  const { findings, evidence } = reportIn(traces.far);
+  expect(findings.map(({ message }) => message)).toEqual([
+    expect.stringContaining('roll back to stock `v1`'),
+    'Owners of front: `@acme/front`.',
+    'Owners of stock: `@acme/stock`.',
+  ]);
+  const { rows } = evidence.find(({ title }) => title.startsWith('Explanations')).table;
+  expect(rows.filter(([, finding]) => finding === 'ruled out')).toHaveLength(7);
+});
+
+test('keeps out of a trace all about a project that reports elsewhere', () => {
+  expect(JSON.stringify(traces.hidden)).not.toContain('Confidential');
+  expect(JSON.stringify(reportIn(traces.hidden))).not.toContain('@acme/pay');
+});
+
+test('a trace replays, and saves a snapshot that gives the same service', async () => {
+  const { trace_id } = traces.far;
+  expect((await shop.hub.cli('trace', 'replay', trace_id, '--json')).json).toMatchObject({ identical: true });
+  expect(await shop.hub.cli('trace', 'snapshot', trace_id, '--out', 'saved.json.gz')).toMatchObject({
+    status: 0,
+  });
+  const { json } = await shop.hub.cli('diagnose', 'saved.json.gz', '--json');
+  expect([json.verdict, json.services[0].service]).toEqual(['likely', 'stock']);
+});
+
+test('follows Tempo’s graph through 200 services, with a bounded number of queries', {
+  timeout: 180_000,
+}, async () => {
+  const calls = MANY.slice(1).map((service, index) => [MANY[Math.floor(index / 4)], service]);
+  const at = slow(['front', 'part2', 'part10', 'part42'], () => ({ throttled: 0.6 }));
+  const { hub } = await shopHub(
+    await prometheusHolding(clusterLines({ env: 'many', services: MANY, calls, end, at })),
+  );
+  await hub.send('alerts', alert('LoadsTheAgent', { labels: { service: 'mail', env: 'none' } }));
+
+  const trace = await hub.send('alerts', latencyAlert('many'));
+  expect(reportIn(trace).title).toContain("part42's CPU is throttled");
+  const queries = recordsOf(trace, 'call').filter(({ tool }) => tool === 'query_metrics');
+  expect(queries.length).toBeLessThanOrEqual(35);
+  const [began, ended] = ['dispatch', 'report'].map((kind) => Date.parse(recordsOf(trace, kind)[0].time));
+  console.info(
+    `200 services: ${ended - began} ms, ${queries.length} queries, the slowest ${Math.max(...queries.map((each) => each.duration_ms))} ms`,
+  );
+});
