@@ -65,6 +65,7 @@ test('shows people the error and the failed tests, and lets no text steer the te
   const { stdout } = await signalbox(['explain', 'a.log', 'a.xml'], {
     cwd: scratchDir({ 'a.log': LOG, 'a.xml': JUNIT }),
   });
+  expect(stdout).toMatch(/^a.log: src\/cart.c:3:1: error: unknown type name/);
   expect(stdout).toContain("> 2  src/cart.c:3:1: error: unknown type name 'item'");
   expect(stdout).toContain('a.xml: 3 tests, 1 failed, 1 skipped\n  expected 30\n    CartTest.total');
   expect(stdout).not.toContain('\x1b');

@@ -16,10 +16,12 @@ async function explain(file: string, options: DataOptions): Promise<void> {
   }
   const { explainLog } = await import('../../agents/analysis/log/index.ts');
   const explanation = await explainLog(input.log);
-  const { lines, trouble } = explanation;
+  const { cause, lines, passage, trouble } = explanation;
   const data = {
     file,
     lines: lines.map(({ number }) => number),
+    cause: cause && { line: cause.number, text: cause.text },
+    passage: passage.map(({ number }) => number),
     intermittent: !!trouble,
     reason: trouble?.reason,
   };

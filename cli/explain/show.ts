@@ -1,5 +1,6 @@
 import { clipMiddle } from '../../agents/analysis/log/clean.ts';
 import type { Explanation } from '../../agents/analysis/log/index.ts';
+import type { Row } from '../../agents/analysis/log/rows.ts';
 import { groupBy, headline, linesOf, withoutValues } from '../../agents/triage/failure.ts';
 import { testName } from '../../agents/triage/names.ts';
 import type { TestCase, TestReport } from '../../schemas/test-report.ts';
@@ -7,6 +8,7 @@ import { counted, oneLine } from '../../schemas/text.ts';
 import { paint, printable } from '../terminal/output.ts';
 
 const LINE_CHARS = 200;
+const CAUSE_CHARS = 300;
 const MAX_LINES = 30;
 const MAX_CAUSES = 10;
 const MAX_NAMES = 3;
@@ -14,12 +16,29 @@ const MAX_MESSAGE_LINES = 4;
 
 const heading = (file: string, answer: string) => paint('bold', printable(`${file}: ${answer}`));
 
-/** The likeliest lines, with the message itself marked. */
-export function showLog(file: string, { lines, passage, trouble }: Explanation): string {
+/** A line that ends with a colon goes on below. */
+function sentenceOf(cause: Row, passage: Row[]): string {
+  const next =
+    cause.text.endsWith(':') &&
+    passage.find(({ number }) => number > cause.number && number <= cause.number + 2);
+  return clipMiddle(
+    [cause, next || []]
+      .flat()
+      .map(({ text }) => text.trim())
+      .join(' '),
+    CAUSE_CHARS,
+  );
+}
+
+/** The cause, then the likeliest lines with the passage marked, then whether to try again. */
+export function showLog(file: string, { cause, lines, passage, trouble }: Explanation): string {
   if (lines.length === 0) return heading(file, 'The log has nothing to explain.');
-  const answer = trouble
-    ? `${trouble.reason} (line ${trouble.number}), so a re-run would likely pass.`
-    : 'No sign that a re-run would help.';
+  const answer = cause
+    ? sentenceOf(cause, passage)
+    : 'No line names an error. The failed step ended like this:';
+  const advice = trouble
+    ? [`${trouble.reason} (line ${trouble.number}), so a re-run would likely pass.`]
+    : [];
   const marked = new Set(passage.map(({ number }) => number));
   const others = lines
     .filter(({ number, isKey }) => isKey && !marked.has(number))
@@ -27,11 +46,11 @@ export function showLog(file: string, { lines, passage, trouble }: Explanation):
   const rows = [...passage, ...others].slice(0, MAX_LINES).sort((a, b) => a.number - b.number);
   const width = String(rows.at(-1)?.number).length;
   const shown = rows.map(({ number, text }) => {
-    const words = printable(clipMiddle(text, LINE_CHARS));
+    const words = printable(marked.has(number) ? text : clipMiddle(text, LINE_CHARS));
     const place = paint('dim', String(number).padStart(width));
     return marked.has(number) ? `> ${place}  ${paint('red', words)}` : `  ${place}  ${words}`;
   });
-  return [heading(file, answer), ...shown].join('\n');
+  return [heading(file, answer), ...shown, ...advice].join('\n');
 }
 
 function names(tests: TestCase[]): string[] {

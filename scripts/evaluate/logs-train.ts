@@ -5,8 +5,7 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { measure } from '../../agents/analysis/log/features.ts';
-import { readRows } from '../../agents/analysis/log/index.ts';
-import { bestRows } from '../../agents/analysis/log/rank.ts';
+import { explainRows, readRows } from '../../agents/analysis/log/index.ts';
 import type { Row } from '../../agents/analysis/log/rows.ts';
 import { anyAndShare, copiesOf, type LogCase, logsOf, shareShown } from './logs-data.ts';
 import { type Example, fitWeights } from './logs-fit.ts';
@@ -73,16 +72,23 @@ for (let fold = 0; fold < FOLDS; fold++) {
   const table = tableFor(logs.flatMap((log) => (log.fold === fold ? [] : log.examples)));
   for (const { forms, copies } of logs.filter((log) => log.fold === fold))
     shares.push(
-      forms.map((rows) =>
-        shareShown(
-          copies,
-          bestRows(rows, table).map(({ number }) => number),
-        ),
-      ),
+      forms.flatMap((rows) => {
+        const { lines, passage } = explainRows(rows, table);
+        return [lines, passage].map((shown) =>
+          shareShown(
+            copies,
+            shown.map(({ number }) => number),
+          ),
+        );
+      }),
     );
 }
-for (const [form, name] of ['as they are', 'without colours and step results'].entries())
-  console.log(`Projects left out, logs ${name}: ${anyAndShare(shares.map((ofLog) => ofLog[form] ?? 0))}`);
+const measures = ['as they are', 'without colours and step results'].flatMap((form) => [
+  `${form}, 30 lines`,
+  `${form}, the passage`,
+]);
+for (const [index, name] of measures.entries())
+  console.log(`Projects left out, logs ${name}: ${anyAndShare(shares.map((ofLog) => ofLog[index] ?? 0))}`);
 
 const entries = Object.entries(tableFor(logs.flatMap(({ examples }) => examples)));
 writeFileSync(

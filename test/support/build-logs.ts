@@ -76,6 +76,34 @@ Actual:   10
      # ./spec/cart_spec.rb:8:in 'block (2 levels) in <top (required)>'
 
 52 examples, 1 failure`,
+  'a script around a compiler': `!src/cart.c:3:1: error: expected ';' before '}' token
+Traceback (most recent call last):
+  File "/work/build.py", line 2, in <module>
+    subprocess.run(["make"], check=True)
+subprocess.CalledProcessError: Command '['make']' returned non-zero exit status 2.`,
+  'a deep traceback': `Traceback (most recent call last):
+${'  File "/work/load.py", line 4, in load\n    return load(part)\n'.repeat(12)}!KeyError: 'price'`,
+  'a Gradle check': `> Task :cart:lint FAILED
+${'> Task :tax:jar UP-TO-DATE\n'.repeat(20)}
+* What went wrong:
+Execution failed for task ':cart:lint'.
+!> Two imports are in the wrong order
+
+BUILD FAILED in 9s`,
+  'a Maven plugin': `[INFO] BUILD FAILURE
+![ERROR] Failed to execute goal on project shop: Could not find artifact shop:tax:jar:2 in central -> [Help 1]
+[ERROR] [Help 1] http://maven.test/DependencyResolutionException`,
+  npm: `npm error code ETARGET
+!npm error notarget No matching version found for left-pad@99.
+npm error A complete log of this run can be found in: /home/ci/.npm/_logs/debug-0.log`,
+  'pip, building a package': `  error: subprocess-exited-with-error
+  × Building wheel for tax (pyproject.toml) did not run successfully.
+!      tax.c:1:10: fatal error: gmp.h: No such file or directory
+      error: command '/usr/bin/gcc' failed with exit code 1
+  ERROR: Failed building wheel for tax`,
+  "Go's modules": '!go: go.mod requires go >= 1.99 (running go 1.22.1)',
+  make: "echo built\nbuilt\n!make: *** No rule to make target 'tax.o', needed by 'all'.  Stop.",
+  formatter: 'Received 4096 of 8192 (50.0%), 4.0 MBs/sec\n!would reformat /work/cart.py\nOh no!',
   shell: '!./release.sh: line 4: helm: command not found',
 };
 

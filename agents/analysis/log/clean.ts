@@ -1,11 +1,12 @@
 const LINE_CHARS = 500;
 
-/** Jenkins's hidden console notes, then colours and cursor movements, then any other control character. */
-const INVISIBLE = /\p{Cc}\[8mha:[\w+/=]*|\p{Cc}(?<![\t\r])(?:\[[\d;?]{0,40}[A-Za-z]|\([AB])?|\ufeff/gu;
+/** Jenkins's hidden console notes, then colours and cursor movements, then any other control character, and colours that were spelt out. */
+const INVISIBLE =
+  /\p{Cc}\[8mha:[\w+/=]*|\p{Cc}(?<![\t\r])(?:\[[\d;?]{0,40}[A-Za-z]|\([AB])?|\ufeff|(?:\^\[|\ufffd|␛)\[[\d;]{0,40}[mK]/gu;
 
-/** As GitHub Actions, GitLab and Jenkins's Timestamper put it before every line. */
+/** As GitHub Actions, GitLab, TeamCity and Jenkins's Timestamper put it before every line. `gh` adds the job and step. */
 const TIMESTAMP =
-  /^(?:\[\d{4}-\d\d-\d\dT[\d:.]{8,18}Z\]|\d{4}-\d\d-\d\dT[\d:.]{8,18}Z(?: \d\d[OE]\+?)?|\d\d:\d\d:\d\d(?:\.\d{3})?(?= ))(?: |$)/;
+  /^(?:\[\d{4}-\d\d-\d\dT[\d:.]{8,18}Z\]|(?:[^\t]{1,200}\t[^\t]{1,200}\t)?\d{4}-\d\d-\d\dT[\d:.]{8,18}Z(?: \d\d[OE]\+?)?|\[\d\d:\d\d:\d\d\][ iWEF]:|\d\d:\d\d:\d\d(?:\.\d{3})?(?= ))(?: |$)/;
 
 /** A carriage return starts the line again, as progress bars and section markers use it. */
 const lastWritten = (line: string): string => line.split('\r').findLast((part) => part.trim()) ?? '';

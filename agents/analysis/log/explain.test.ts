@@ -22,6 +22,10 @@ describe.each(Object.keys(SERVERS))('in a log of %s', (server) => {
     "!fatal: unable to access 'https://git.test/shop.git/': Could not resolve host: git.test",
     'npm error code ECONNRESET\n!npm error network request to https://registry.test/a failed, reason: socket hang up',
     '![ERROR] Failed to execute goal on project shop: Could not transfer artifact a:b:jar:1 from/to central: status code: 503',
+    '!requests.exceptions.HTTPError: 502 Server Error: Bad Gateway for url: https://files.test/a',
+    '!go: example.com/lib@v1.0.0: Get "https://proxy.test/example.com/lib/@v/v1.0.0.info": EOF',
+    'WARNING: Uploading artifacts to coordinator... 502 status=502\nWARNING: Retrying...\n!WARNING: Uploading artifacts to coordinator... 502 status=502\nWARNING: Giving up\nFATAL: invalid argument',
+    "!cp: erreur d'écriture de 'app.tar': Aucun espace disponible sur le périphérique",
     '!toomanyrequests: You have reached your pull rate limit.',
     '!c++: fatal error: Killed signal terminated program cc1plus\ncompilation terminated.',
     '!src/cart.c:90:1: fatal error: error writing to /tmp/cc1.s: No space left on device',
@@ -39,6 +43,17 @@ test.each([
     'a download that worked on a retry',
     'WARNING: Retrying after Read timed out\nCollecting a\nERROR: No matching distribution found for b\nERROR: giving up',
   ],
+  ['a missing file on a server', 'curl: (22) The requested URL returned error: 404'],
+  ['a number that looks like a status', 'lint found 502 problems\nsrc/a.js: error 502:7 is too long'],
+  ['a local service that was never started', 'Error: connect ECONNREFUSED 127.0.0.1:5432'],
+  [
+    'what a passing test printed',
+    '=== RUN   TestRetry\n    a_test.go:9: connection reset by peer\n--- PASS: TestRetry (0.00s)\ncoverage is too low',
+  ],
+  [
+    "a step's own script",
+    '##[group]Run ./check.sh\ngrep -q "No space left on device" out && exit 1\n##[endgroup]\n##[error]Process completed with exit code 1.',
+  ],
   ['a test that asserts on a trouble', 'AssertionError: expected "ok" but got "503 Service Unavailable"'],
   ['a passing test that is named after one', '✓ retries on ECONNRESET\nCoverage is below the threshold'],
   [
@@ -53,6 +68,47 @@ test.each([
   ['source code that mentions one', 'warning: unused\n12 |   log("no space left on device");'],
 ])('no re-run is advised for %s', async (_what, log) => {
   expect((await explainLog([log])).trouble).toBeUndefined();
+});
+
+test.each([
+  [
+    'what came before a missing report',
+    "+ git pull\nCannot pull: there are local changes.\nBuild step 'Execute shell' marked build as failure\nERROR: No test report files were found.",
+    'Cannot pull: there are local changes.',
+  ],
+  [
+    'a line without spelt-out colours',
+    '^[[31mFAILED^[[0m test_cart.py::test_total',
+    'FAILED test_cart.py::test_total',
+  ],
+  [
+    "a Go test's own words, out of its events",
+    [
+      ['output', 'TestTotal', '    cart_test.go:4: wanted "100"\n'],
+      ['output', 'TestTotal', '--- FAIL: TestTotal (0.00s)\n'],
+      ['output', 'TestRetry', '    net_test.go:9: error: connection reset by peer\n'],
+      ['pass', 'TestRetry'],
+    ]
+      .map(([Action, Test, Output]) => JSON.stringify({ Action, Test, Output }))
+      .join('\n'),
+    '    cart_test.go:4: wanted "100"',
+  ],
+  [
+    "an error, not the script's way out",
+    '+ ./check.sh\nfatal: no tag describes HEAD\n+ echo Stopping\nStopping\n+ exit 1\nERROR: script returned exit code 1',
+    'fatal: no tag describes HEAD',
+  ],
+])('the cause is %s', async (_what, log, text) => {
+  expect(await explainLog([log])).toMatchObject({ cause: { text }, trouble: undefined });
+});
+
+test.each([
+  '+ ./check.sh\nAdd an entry to the changelog\nERROR: script returned exit code 1',
+  'ERROR: script returned exit code 1',
+])('a log that names no error has no cause, and is still quoted (%#)', async (log) => {
+  const { cause, passage } = await explainLog([log]);
+  expect(cause).toBeUndefined();
+  expect(passage.map(({ text }) => text)).toEqual(log.split('\n').slice(-2));
 });
 
 test('an early failure is found above 300,000 lines of a chatty service', async () => {
@@ -85,7 +141,9 @@ test('any text gives at most 30 lines that exist, however it is cut into chunks'
   );
   const property = fc.asyncProperty(fc.array(piece, { maxLength: 40, size: 'max' }), async (pieces) => {
     const text = pieces.join('');
-    const { lines } = await explainLog(pieces);
+    const { lines, passage } = await explainLog(pieces);
+    expect(passage.length).toBeLessThanOrEqual(10);
+    expect(passage.length > 0).toBe(lines.length > 0);
     expect(lines).toEqual((await explainLog([text])).lines);
     expect(lines.length).toBeLessThanOrEqual(30);
     for (const { number } of lines) expect(text.split('\n')[number - 1]).toMatch(/\S/);

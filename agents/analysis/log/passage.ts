@@ -1,61 +1,70 @@
-import type { Cue } from './cues.ts';
-import type { RankedRow } from './rank.ts';
+import { CLEAR, candidatesIn, HINT, saysNothing } from './cause.ts';
+import { fingerprint } from './clean.ts';
+import { type Message, messageAround } from './message.ts';
+import type { ScoredRow } from './rank.ts';
 import { has, type Row } from './rows.ts';
+import { failedStep } from './steps.ts';
 
 const MAX_LINES = 10;
-/** With nothing that looks like an error, this many lines are worth a look. */
-const GUESSED_LINES = 5;
-/** A message may hold a blank line or two. */
-const MAX_GAP = 3;
+/** Another message that scores within this of the best is quoted too. */
+const MARGIN = 2;
+const MAX_RIVALS = 2;
+/** Of the room, this much goes to the likeliest message first, and this much to each rival. */
+const OWN_LINES = 6;
+const RIVAL_LINES = 2;
 
-/** From the kinds that surely start an explanation to those that only may. */
-const OPENINGS: Cue[][] = [
-  ['failedTest', 'diagnostic', 'exception', 'assertion'],
-  ['errorLabel'],
-  ['location', 'complaint'],
-];
-
-const isClosing = (row: Row) =>
-  has(row, 'givingUp', 'advice', 'stepFailed', 'command', 'success', 'progress', 'tally');
-
-/** The likeliest row of the surest kind. */
-function openingOf(rows: RankedRow[]): RankedRow | undefined {
-  const byRank = rows
-    .filter((row) => !has(row, 'givingUp', 'advice', 'stepFailed', 'command', 'frame'))
-    .sort((a, b) => a.rank - b.rank);
-  return OPENINGS.map((kinds) => byRank.find((row) => has(row, ...kinds))).find(Boolean);
+export interface Quote {
+  /** The row that most likely says what is wrong. A log in which nothing looks like an error has none. */
+  cause?: Row;
+  /** The cause, and what belongs to it. */
+  message: Row[];
+  /** What to show people, in at most 10 lines: the message, and others that are nearly as likely. */
+  passage: Row[];
 }
 
-/** A test's name, or the start of its traceback or assertion, may stand a little above the row at `at`. */
-function startAbove(rows: Row[], at: number): number {
-  let start = at;
-  for (let index = at; index >= at - MAX_LINES / 2; index--) {
-    const row = rows[index];
-    if (!row || (index < at && isClosing(row))) break;
-    if (has(row, 'failedTest') || row.text.includes('Traceback (')) return index;
-    if (has(row, 'assertion')) start = index;
+const inOrder = (rows: Row[]): Row[] =>
+  [...new Map(rows.map((row) => [row.number, row])).values()]
+    .slice(0, MAX_LINES)
+    .sort((a, b) => a.number - b.number);
+
+/** What the failed step printed last, latest first. Even routine is better to show than nothing. */
+function lastWordsIn(rows: Row[]): Row[] {
+  const step = failedStep(rows);
+  const choices = [
+    step.filter((row) => (has(row, 'givingUp') || !saysNothing(row)) && !has(row, 'frame')),
+    step,
+    rows,
+  ];
+  return (choices.find(({ length }) => length > 0) ?? []).slice(-OWN_LINES).reverse();
+}
+
+/** `known` is a row that is already known to be the cause. */
+export function quoteFrom(rows: ScoredRow[], known?: Row): Quote {
+  const candidates = candidatesIn(rows);
+  const [best] = candidates;
+  const first = known ?? best?.row;
+  if (!first) return { message: [], passage: inOrder(lastWordsIn(rows)) };
+
+  const own = messageAround(first, rows);
+  const rivals: Message[] = [];
+  const quoted = new Set(own.rows.slice(0, OWN_LINES).map(({ text }) => fingerprint(text)));
+  for (const { row, score, strength } of candidates.slice(0, 4 * MAX_LINES)) {
+    if (rivals.length === MAX_RIVALS || score < (best?.score ?? 0) - MARGIN) break;
+    if (quoted.has(fingerprint(row.text)) || (known && strength < CLEAR)) continue;
+    const rival = messageAround(row, rows);
+    if (quoted.has(fingerprint(rival.cause.text))) continue;
+    rivals.push(rival);
+    for (const { text } of rival.rows.slice(0, RIVAL_LINES)) quoted.add(fingerprint(text));
   }
-  return start;
-}
 
-function continues(row: Row, above: Row): boolean {
-  if (isClosing(row) || has(row, 'library') || row.isAftermath !== above.isAftermath) return false;
-  if (!row.lane && row.number - above.number > MAX_GAP) return false;
-  return !row.afterGap || row.indent > 0 || has(row, 'frame', 'pointer', 'difference', ...OPENINGS.flat());
-}
-
-/** Of the best rows, the one message to quote where there is room for only a few lines. */
-export function passageOf(best: RankedRow[], all: Row[]): Row[] {
-  const opening = openingOf(best);
-  if (!opening) return best.filter((row) => row.isKey && !isClosing(row)).slice(-GUESSED_LINES);
-
-  const rows = all.filter(({ lane }) => lane === opening.lane);
-  const at = rows.findIndex(({ number }) => number === opening.number);
-  const start = startAbove(rows, at);
-  const passage = rows.slice(start, at + 1);
-  for (const row of rows.slice(at + 1, start + MAX_LINES)) {
-    if (!continues(row, passage.at(-1) ?? opening)) break;
-    passage.push(row);
-  }
-  return passage;
+  const strength = best?.strength ?? 0;
+  const isClear = known !== undefined || strength >= CLEAR;
+  const passage = inOrder([
+    ...own.rows.slice(0, isClear ? OWN_LINES : RIVAL_LINES),
+    ...rivals.flatMap((rival) => rival.rows.slice(0, RIVAL_LINES)),
+    ...(isClear ? [] : lastWordsIn(rows)),
+    ...own.rows,
+    ...rivals.flatMap((rival) => rival.rows),
+  ]);
+  return { cause: known ?? (strength >= HINT ? own.cause : undefined), message: inOrder(own.rows), passage };
 }

@@ -6,6 +6,10 @@ const MAX_LINES = 30;
 /** Scores are logarithms of odds. */
 const KEY_MARGIN = 1.5;
 
+export interface ScoredRow extends Row {
+  score: number;
+}
+
 export interface RankedRow extends Row {
   /** 0 for the line that most likely says why the build failed. */
   rank: number;
@@ -19,8 +23,8 @@ function smoothed(scores: Float64Array, index: number): number {
   return own / 2 + ((scores[index - 1] ?? own) + (scores[index + 1] ?? own)) / 4;
 }
 
-/** The rows that most likely say why the build failed, in the log's order. `firstLine` is known to say it. */
-export function bestRows(rows: Row[], weights: typeof WEIGHTS, firstLine?: number): RankedRow[] {
+/** How likely each row is to be part of why the build failed. */
+export function scoreRows(rows: Row[], weights: typeof WEIGHTS): ScoredRow[] {
   const scores = new Float64Array(rows.length);
   for (const [subject, relations] of Object.entries(measure(rows))) {
     for (const [relation, values] of Object.entries(relations)) {
@@ -29,15 +33,17 @@ export function bestRows(rows: Row[], weights: typeof WEIGHTS, firstLine?: numbe
         scores[index] = (scores[index] ?? 0) + weight * (values[index] ?? 0);
     }
   }
-  const best = scores.reduce((a, b) => Math.max(a, b), 0);
+  return rows.map((row, index) => ({ ...row, score: smoothed(scores, index) }));
+}
+
+/** The rows that most likely say why the build failed, in the log's order. Those of `message` are always among them. */
+export function bestRows(rows: ScoredRow[], message: Row[]): RankedRow[] {
+  const quoted = new Set(message.map(({ number }) => number));
+  const isQuoted = ({ number }: Row) => Number(quoted.has(number));
+  const best = rows.reduce((most, { score }) => Math.max(most, score), Number.NEGATIVE_INFINITY);
   return rows
-    .map((row, index) => ({ row, score: row.number === firstLine ? best + 1 : smoothed(scores, index) }))
-    .sort((a, b) => b.score - a.score)
+    .toSorted((a, b) => isQuoted(b) - isQuoted(a) || b.score - a.score)
     .slice(0, MAX_LINES)
-    .map(({ row, score }, rank, [first]) => ({
-      ...row,
-      rank,
-      isKey: score > (first?.score ?? 0) - KEY_MARGIN,
-    }))
+    .map((row, rank) => ({ ...row, rank, isKey: row.score > best - KEY_MARGIN }))
     .sort((a, b) => a.number - b.number);
 }

@@ -1,4 +1,4 @@
-import { AFTERMATH, BOILERPLATE, CUES, type Cue, NEXT_STAGE, PREFIX } from './cues.ts';
+import { AFTERMATH, BOILERPLATE, CUES, type Cue, NEXT_STAGE, NPM_SCRIPT_FAILED, PREFIX } from './cues.ts';
 import type { LogLine } from './excerpt.ts';
 
 /** A line that says something, with the kinds that it is of. */
@@ -23,7 +23,10 @@ function cuesOf(text: string): Cue[] {
   if (GOOD_NEWS.test(text)) return ['success'];
   const cues: Cue[] = [];
   for (const [cue, pattern] of PATTERNS) if (pattern.test(text)) cues.push(cue);
-  return cues;
+  // Nor does a function's name say anything.
+  return text.startsWith('at ') && cues.includes('frame')
+    ? cues.filter((cue) => cue === 'frame' || cue === 'library')
+    : cues;
 }
 
 /** Logs repeat themselves a lot. */
@@ -37,8 +40,11 @@ function remembered<Result>(compute: (text: string) => Result): (text: string) =
 }
 
 function withPrefix(own: Cue[], ofPrefix: Cue[]): Cue[] {
+  if (ofPrefix.length === 0) return own;
   const cues = new Set([...own, ...ofPrefix]);
-  if (ofPrefix.includes('errorLabel') && own.includes('location')) cues.add('diagnostic');
+  if (ofPrefix.includes('errorLabel') && own.includes('location') && !own.includes('frame'))
+    cues.add('diagnostic');
+  if (own.includes('frame')) cues.delete('errorLabel');
   if (ofPrefix.includes('warning')) cues.delete('diagnostic');
   return [...cues];
 }
@@ -47,23 +53,32 @@ export function rowsOf(lines: LogLine[]): Row[] {
   const classify = remembered(cuesOf);
   const rows: Row[] = [];
   let isAftermath = false;
+  let isNpmTrailer = false;
   for (const { number, text, isRed } of lines) {
     isAftermath = AFTERMATH.test(text) || (isAftermath && !NEXT_STAGE.test(text));
     const prefix = text.startsWith('##[group]') ? '' : (PREFIX.exec(text)?.[0] ?? '');
+    isNpmTrailer = text.startsWith('npm ') && (isNpmTrailer || NPM_SCRIPT_FAILED.test(text));
     const words = text.slice(prefix.length).trimStart();
     if (!words || BOILERPLATE.test(text)) continue;
-    // rustc gives an error's place on the line below it.
+    // rustc and Ruff give an error's place on the line below it.
     const above = rows.at(-1);
-    if (above && words.startsWith('--> ') && has(above, 'errorLabel'))
+    if (
+      above &&
+      words.startsWith('--> ') &&
+      (has(above, 'errorLabel') || /^[A-Z]{1,4}\d{3,4} /.test(above.text))
+    )
       above.cues = [...above.cues, 'diagnostic'];
     const ofPrefix = classify(prefix);
+    const indent = text.length - prefix.length - words.length;
+    // An indented "+" is a difference, not the shell's trace.
+    const own = indent > 0 ? classify(words).filter((cue) => cue !== 'command') : classify(words);
     rows.push({
       number,
       text,
       isRed,
-      cues: prefix ? withPrefix(classify(words), ofPrefix) : classify(words),
+      cues: isNpmTrailer ? ['givingUp'] : withPrefix(own, ofPrefix),
       lane: ofPrefix.length > 0 || prefix.startsWith('#') ? '' : prefix,
-      indent: text.length - prefix.length - words.length,
+      indent,
       afterGap: above?.number !== number - 1,
       isAftermath,
     });

@@ -1,4 +1,5 @@
 import { has, type Row } from './rows.ts';
+import { failedStep } from './steps.ts';
 import { type TroubleKind, troubleKindOf } from './trouble-kinds.ts';
 
 /** A failure of the machinery, and the row that tells of it. */
@@ -10,6 +11,9 @@ const REACH = 1000;
 const MAX_WORK_AFTER = 8;
 /** The same for a trouble that is only a warning. */
 const MAX_ROWS_AFTER_WARNING = 1;
+
+/** And for a warning that came again and again: a tool that has run out of tries may not repeat why. */
+const MAX_ROWS_AFTER_RETRIES = 5;
 
 const PERMANENT =
   /manifest unknown|(?:manifest|tag) .{0,200}not found|pull access denied|unauthorized|invalid reference format/i;
@@ -27,20 +31,15 @@ function isCodeBroken(rows: Row[], trouble: Row): boolean {
   return since.some((row) => isBreak(row) && (has(row, 'failedTest') || !troubleKindOf(row.text)));
 }
 
-/** The rows of the step that failed, without what the server did afterwards, but with its last word. */
-function failedStep(rows: Row[]): Row[] {
-  const own = rows.filter((row) => !row.isAftermath || has(row, 'stepFailed'));
-  const failure = own.findIndex((row) => has(row, 'stepFailed'));
-  const upToEnd = failure < 0 ? own : own.slice(0, failure + 1);
-  return upToEnd.slice(upToEnd.findLastIndex((row) => has(row, 'command', 'stepPassed')) + 1);
-}
+const isWork = (row: Row) =>
+  has(row, 'progress', 'success') && !has(row, 'errorLabel', 'errorWord', 'failWord', 'warning');
 
-function wasGotOver(row: Row, after: Row[]): boolean {
-  if (has(row, 'warning') || /\bretrying\b/i.test(row.text))
-    return (
-      after.filter((later) => !has(later, 'frame', 'givingUp', 'stepFailed')).length > MAX_ROWS_AFTER_WARNING
-    );
-  return after.filter((later) => has(later, 'progress', 'success')).length > MAX_WORK_AFTER;
+function wasGotOver(row: Row, kind: TroubleKind, before: Row[], after: Row[]): boolean {
+  if (!has(row, 'warning') && !/\bretrying\b/i.test(row.text))
+    return after.filter(isWork).length > MAX_WORK_AFTER;
+  const said = after.filter((later) => !has(later, 'frame', 'givingUp', 'stepFailed'));
+  const wasRetried = !/tries remaining/.test(row.text) && before.some(({ text }) => kind.pattern.test(text));
+  return said.length > (wasRetried && !said.some(isWork) ? MAX_ROWS_AFTER_RETRIES : MAX_ROWS_AFTER_WARNING);
 }
 
 /** The trouble that ended the build, unless the code is broken too: then a re-run would not help. */
@@ -49,7 +48,17 @@ export function findTrouble(rows: Row[]): Trouble | undefined {
   for (const [index, row] of [...step.entries()].reverse()) {
     if (has(row, 'success', 'assertion', 'pointer') || PERMANENT.test(row.text)) continue;
     const kind = troubleKindOf(row.text);
-    if (!kind || (!kind.lasts && wasGotOver(row, step.slice(index + 1)))) continue;
+    if (
+      !kind ||
+      (!kind.lasts &&
+        wasGotOver(
+          row,
+          kind,
+          step.slice(Math.max(0, index - MAX_ROWS_AFTER_RETRIES), index),
+          step.slice(index + 1),
+        ))
+    )
+      continue;
     return isCodeBroken(rows, row) ? undefined : { ...row, reason: kind.reason, nature: kind.nature };
   }
   return undefined;
