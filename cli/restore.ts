@@ -1,14 +1,14 @@
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { connectToNats } from '../bus/connect.ts';
+import { stamp } from '../hub/audit/seal-copy.ts';
 import { type Contents, inspect } from '../hub/backup/archive.ts';
-import { restoreStreams } from '../hub/backup/restore.ts';
-import { markRestore } from '../hub/backup/restore-mark.ts';
+import { type Completed, completeRestore } from '../hub/backup/complete.ts';
+import { restoreStore } from '../hub/backup/restore.ts';
 import { Index } from '../hub/index/index.ts';
 import { openWrapper } from '../hub/keys/open-wrapper.ts';
 import { createLog } from '../hub/log.ts';
 import { openCore } from '../hub/open.ts';
-import { actionRecord, recordChange } from '../hub/traces/actions.ts';
 import { lockDataDir } from './data-lock.ts';
 import { provideBus } from './node.ts';
 import { loadSite } from './site.ts';
@@ -23,7 +23,7 @@ export async function restore(
   file: string,
   { config: configFile, replace = false }: Options,
   progress: (line: string) => void,
-): Promise<Contents> {
+): Promise<Contents & Completed> {
   const site = await loadSite(configFile);
   const { config } = site;
   progress('checking the file');
@@ -41,20 +41,27 @@ export async function restore(
     const nats = await connectToNats(bus.hubLogin, 'signalbox restore');
     endings.push(() => nats.close());
 
-    await restoreStreams(nats, file, {
+    const restoring = {
+      file,
+      contents,
       replace,
       replicas: config.nats?.replicas ?? (nats.info?.cluster ? 3 : 1),
+      fallbackFile: join(config.dataDir, `replaced-${stamp()}.backup`),
       progress,
+    };
+    return await restoreStore(nats, restoring, async () => {
+      progress('building the index');
+      index.clear();
+      const core = await openCore({ site, nats, index, log, agents: [] });
+      try {
+        return {
+          ...contents,
+          ...(await completeRestore(core, `local:${userInfo().username}`, contents.time)),
+        };
+      } finally {
+        core.journal.close();
+      }
     });
-
-    progress('building the index');
-    index.clear();
-    const core = await openCore({ site, nats, index, log, agents: [] });
-    endings.push(() => core.journal.close());
-    const user = { name: `local:${userInfo().username}` };
-    await recordChange(core, actionRecord(user, 'restore', `the backup of ${contents.time}`));
-    await markRestore(core.state);
-    return contents;
   } finally {
     for (const end of endings.reverse()) await end();
   }

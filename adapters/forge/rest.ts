@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { NotFound, Refused, Unavailable } from '../../schemas/errors.ts';
 import { HttpClient, type HttpOptions, type HttpRequest } from '../http/client.ts';
-import { type Answer, errorFor, retryAfterMs } from '../http/failure.ts';
+import { type Answer, errorFor, retryAfterMs, timeOf } from '../http/failure.ts';
 
 const PER_PAGE = 100;
 const MOST_PAGES = 300;
@@ -26,7 +26,7 @@ function rateLimitOf(service: string, answer: Answer): Error | undefined {
   const saysSo = /rate limit|secondary rate|abuse detection|submitted too quickly/i.test(text);
   if (status !== 429 && !isSpent && !saysSo && asked === undefined) return undefined;
 
-  const untilReset = isSpent ? Math.max(1000, Number(header('reset')) * 1000 - Date.now()) : undefined;
+  const untilReset = isSpent ? Math.max(1000, Number(header('reset')) * 1000 - timeOf(answer)) : undefined;
   return new Unavailable(`${service} answered ${status}: its rate limit is reached`, {
     retryAfterMs: asked ?? (untilReset || USUAL_PAUSE_MS),
   });

@@ -41,10 +41,10 @@ export class App implements Credential {
   tokenFor(repository: string): Promise<string> {
     const owner = ownerOf(repository);
     const kept = this.#tokens.get(owner);
-    if (kept && kept.until > Date.now()) return kept.token;
+    if (kept && kept.until > performance.now()) return kept.token;
 
     const token = this.#installationOf(repository).then(({ id }) => this.#newToken(id));
-    this.#tokens.set(owner, { token, until: Date.now() + TOKEN_KEPT_MS });
+    this.#tokens.set(owner, { token, until: performance.now() + TOKEN_KEPT_MS });
     token.catch(() => this.#tokens.delete(owner));
     return token;
   }

@@ -9,10 +9,13 @@ export interface Answer {
 
 const PASSING = new Set([408, 409, 425, 429]);
 
+/** The time by the service's own clock, from which to count the dates that it names. */
+export const timeOf = ({ headers }: Answer): number => Date.parse(String(headers.date)) || Date.now();
+
 /** `Retry-After` is either seconds or a date. */
-export function retryAfterMs({ headers }: Answer): number | undefined {
-  const value = String(headers['retry-after']);
-  const ms = /^\d+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now();
+export function retryAfterMs(answer: Answer): number | undefined {
+  const value = String(answer.headers['retry-after']);
+  const ms = /^\d+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - timeOf(answer);
   return ms >= 0 ? ms : undefined;
 }
 

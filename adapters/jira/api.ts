@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Forbidden, NotFound, Refused, Unauthenticated, Unavailable } from '../../schemas/errors.ts';
 import { HttpClient, type HttpRequest } from '../http/client.ts';
-import { type Answer, errorFor, retryAfterMs } from '../http/failure.ts';
+import { type Answer, errorFor, retryAfterMs, timeOf } from '../http/failure.ts';
 import { authorizationOf } from '../http/login.ts';
 import { browseUrl, FIELDS, Issue, idOf, User } from './issue.ts';
 import type { JiraSettings } from './settings.ts';
@@ -33,7 +33,7 @@ function jiraError(answer: Answer): Error | undefined {
   if (answer.status === 401) return new Unauthenticated(message);
   if (answer.status === 403) return new Forbidden(message);
   if (answer.status !== 429 || retryAfterMs(answer) !== undefined) return undefined;
-  const untilReset = Date.parse(String(answer.headers['x-ratelimit-reset'])) - Date.now();
+  const untilReset = Date.parse(String(answer.headers['x-ratelimit-reset'])) - timeOf(answer);
   return new Unavailable(message, { retryAfterMs: untilReset > 0 ? untilReset : undefined });
 }
 

@@ -27,9 +27,9 @@ export async function endLeftoverServer(dir: string): Promise<void> {
   if (!folder || (existsSync(folder) && (await realpath(folder)) !== (await realpath(dir)))) return;
 
   process.kill(pid, 'SIGINT');
-  const deadline = Date.now() + PATIENCE_MS;
+  const deadline = performance.now() + PATIENCE_MS;
   while (await itsFolder()) {
-    if (Date.now() > deadline) process.kill(pid, 'SIGKILL');
+    if (performance.now() > deadline) process.kill(pid, 'SIGKILL');
     await sleep(20);
   }
 }

@@ -95,6 +95,26 @@ export function addAudit(program: Command, trace: Command): void {
       print(options, latest_seal, ({ text }) => text);
     });
 
+  hubCommand(
+    audit,
+    'confirm-clock',
+    "after a long stop, say that the hub's date is right, so that old traces expire",
+  )
+    .option('--yes', 'do it')
+    .addHelpText('after', examples('audit confirm-clock', 'audit confirm-clock --yes'))
+    .action(async (options: HubOptions & { yes?: boolean }) => {
+      const hub = await hubFor(options);
+      const { time, retention_days } = await hub.call<AuditStatus>('GET', '/audit');
+      const cutoff = shortTime(new Date(Date.parse(time) - retention_days * 86_400_000).toISOString());
+      const effect = `traces from before ${cutoff} expire for good`;
+      if (!options.yes)
+        throw new UsageError(
+          `The hub's clock says ${shortTime(time)}. If that is right, add --yes: ${effect}.`,
+        );
+      const answer = await hub.call('POST', '/audit/confirm-clock', { time: new Date().toISOString() });
+      print(options, answer, () => `Confirmed: ${effect}.`);
+    });
+
   hubCommand(audit, 'stream', "print a period's records as JSON Lines, metadata only unless asked")
     .requiredOption('--since <when>', 'such as 1d, 2026-03-01 or 2026-03-01T09:00:00Z')
     .option('--until <when>', 'up to just before then; now, unless set')

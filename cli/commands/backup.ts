@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { open, rename, rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import type { Command } from 'commander';
+import type { Completed } from '../../hub/backup/complete.ts';
 import { messageOf, UsageError } from '../../schemas/errors.ts';
 import { counted } from '../../schemas/text.ts';
 import { print, shortTime } from '../terminal/output.ts';
@@ -33,6 +34,22 @@ async function takeBackup(file: string, options: HubOptions) {
   }
 }
 
+function describeRestore({ time, known_until, revoked, erased, held }: Completed & { time: string }): string {
+  const again = `${counted(revoked.length, 'revocation')} and ${counted(erased.length, 'erasure')}`;
+  return [
+    `Restored the backup of ${shortTime(time)}, and applied ${again} again.`,
+    known_until
+      ? `The record of those ends at ${shortTime(known_until)}. Repeat any that were made later.`
+      : 'The record of those, beside the outside seal, is gone or older than the backup. Repeat any later erasures.',
+    ...(held.length > 0
+      ? [
+          `These tokens may have been revoked, and wait for "signalbox token confirm NAME": ${held.join(', ')}.`,
+        ]
+      : []),
+    'Start the hub, then run "signalbox audit verify".',
+  ].join('\n');
+}
+
 export function addBackup(program: Command): void {
   hubCommand(program, 'backup <file>', 'copy the whole store, still encrypted, while the hub runs')
     .addHelpText('after', examples('backup /backups/signalbox-monday.backup'))
@@ -49,11 +66,9 @@ export function addBackup(program: Command): void {
     .action(async (file: string, options: HubOptions & { replace?: boolean }) => {
       const { restore } = await import('../restore.ts');
       const progress = progressBar('Restoring');
-      const { time, streams } = await restore(file, options, progress.say).finally(progress.clear);
-      print(
-        options,
-        { file, time, streams },
-        () => `Restored the backup of ${shortTime(time)}. Start the hub, then run "signalbox audit verify".`,
+      const { wrapped_root: _, ...restored } = await restore(file, options, progress.say).finally(
+        progress.clear,
       );
+      print(options, { file, ...restored }, describeRestore);
     });
 }

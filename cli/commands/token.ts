@@ -49,8 +49,8 @@ export function addToken(program: Command): void {
     print(options, list, ({ tokens }) =>
       table(
         ['NAME', 'ROLE', 'PROJECTS', 'CREATED', 'EXPIRES', 'BY'],
-        tokens.map(({ name, role, projects, created, expires, created_by }) => [
-          name,
+        tokens.map(({ name, role, projects, created, expires, created_by, held }) => [
+          held ? `${name} (held)` : name,
           role,
           projects.join(','),
           shortTime(created),
@@ -60,6 +60,14 @@ export function addToken(program: Command): void {
       ),
     );
   });
+
+  hubCommand(group, 'confirm <names...>', 'let tokens work again that have been held since a restore').action(
+    async (names: string[], options: HubOptions) => {
+      const hub = await hubFor(options);
+      for (const name of names) await hub.call('POST', `/tokens/${encodeURIComponent(name)}/confirm`);
+      print(options, { confirmed: names }, () => `Confirmed ${names.join(', ')}.`);
+    },
+  );
 
   hubCommand(group, 'revoke <name>', 'revoke a token on every hub').action(
     async (name: string, options: HubOptions) => {

@@ -4,7 +4,7 @@ import { sessionRoutes } from './session-routes.ts';
 import { tokenOperations } from './token-operations.ts';
 
 export function logins(core: Core): Feature {
-  const forget = () => core.access.sessions.forgetExpired(core.store.manager);
+  const forget = () => core.access.sessions.forgetExpired(core);
   return {
     operations: tokenOperations(core),
     async routes(app) {

@@ -24,6 +24,11 @@ export class RecentReads<Schema extends z.ZodType<object>> {
     return value;
   }
 
+  async update(...[name, change]: Parameters<StateTable<Schema>['update']>): Promise<void> {
+    await this.table.update(name, change);
+    this.#cache.delete(name);
+  }
+
   async delete(name: string): Promise<void> {
     await this.table.delete(name);
     this.#cache.delete(name);

@@ -1,6 +1,6 @@
-import type { JetStreamManager } from '@nats-io/jetstream';
 import { z } from 'zod';
 import { Unauthenticated } from '../../schemas/errors.ts';
+import type { Core } from '../core.ts';
 import type { State, StateTable } from '../state/state.ts';
 import { digest, newSecret } from './digest.ts';
 import { RecentReads } from './recent.ts';
@@ -63,8 +63,12 @@ export class Sessions {
     return spent.credential;
   }
 
-  async forgetExpired(manager: JetStreamManager): Promise<void> {
-    await this.#sessions.forgetOlderThan(this.lastsMs, manager);
-    await this.#codes.forgetOlderThan(LINK_MS, manager);
+  async endAll(core: Core): Promise<void> {
+    for (const table of [this.#sessions, this.#codes]) await table.forgetOlderThan(0, core);
+  }
+
+  async forgetExpired(core: Core): Promise<void> {
+    await this.#sessions.forgetOlderThan(this.lastsMs, core);
+    await this.#codes.forgetOlderThan(LINK_MS, core);
   }
 }

@@ -2,12 +2,13 @@ import { z } from 'zod';
 import type { NewToken } from '../../schemas/api/access.ts';
 import { Rights } from '../../schemas/config/access.ts';
 import { Duration } from '../../schemas/config/values.ts';
-import { Forbidden, NotFound } from '../../schemas/errors.ts';
+import { Forbidden } from '../../schemas/errors.ts';
 import { type Operation, operation } from '../api/operation.ts';
+import { Ledger } from '../backup/ledger.ts';
 import type { Core } from '../core.ts';
 import { actionRecord, recordChange } from '../traces/actions.ts';
-import { covers } from './principal.ts';
-import { nameTaken } from './tokens.ts';
+import { covers, type Principal } from './principal.ts';
+import { nameTaken, noSuchToken } from './tokens.ts';
 
 /** It has no colon, so a token cannot pose as `local:…` or `oidc:…` in the journal. */
 const TokenName = z
@@ -20,6 +21,16 @@ const Lifetime = Duration.refine((ms) => ms > 0 && ms <= 3650 * 86_400_000, 'cho
 
 export function tokenOperations(core: Core): Operation[] {
   const { tokens } = core.access;
+  const ledger = new Ledger(core);
+
+  async function change(name: string, principal: Principal, action: string, make: () => Promise<void>) {
+    const token = await tokens.named(name);
+    if (!token || !covers(principal, token.projects)) throw noSuchToken(name);
+    await recordChange(core, actionRecord(principal, action, name));
+    await make();
+    await ledger.updateOrWarn();
+  }
+
   return [
     operation({
       method: 'POST',
@@ -63,11 +74,19 @@ export function tokenOperations(core: Core): Operation[] {
       permission: 'administer',
       input: z.object({ name: TokenName }),
       async run({ name }, principal) {
-        const token = await tokens.named(name);
-        if (!token || !covers(principal, token.projects)) throw new NotFound(`there is no token "${name}"`);
-        await recordChange(core, actionRecord(principal, 'revoke token', name));
-        await tokens.revoke(name);
+        await change(name, principal, 'revoke token', () => tokens.revoke(name));
         return { name, revoked: true };
+      },
+    }),
+    operation({
+      method: 'POST',
+      path: '/tokens/:name/confirm',
+      summary: 'Let a token work again that has been held since a restore',
+      permission: 'administer',
+      input: z.object({ name: TokenName }),
+      async run({ name }, principal) {
+        await change(name, principal, 'confirm token', () => tokens.setHeld(name, false));
+        return { name, confirmed: true };
       },
     }),
   ];

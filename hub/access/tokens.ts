@@ -1,7 +1,8 @@
+import type { JetStreamManager } from '@nats-io/jetstream';
 import { z } from 'zod';
 import type { TokenInfo } from '../../schemas/api/access.ts';
 import { Rights } from '../../schemas/config/access.ts';
-import { Refused } from '../../schemas/errors.ts';
+import { NotFound, Refused, Unauthenticated } from '../../schemas/errors.ts';
 import { isSameSecret } from '../../schemas/secrets.ts';
 import type { State, StateTable } from '../state/state.ts';
 import { digest, newSecret } from './digest.ts';
@@ -13,6 +14,7 @@ const Stored = Rights.extend({
   created: z.string(),
   created_by: z.string(),
   expires: z.string().optional(),
+  held: z.boolean().optional(),
   hash: z.string(),
 });
 
@@ -28,6 +30,8 @@ export function proofOf(token: string): TokenProof | undefined {
   return id ? { id, hash: digest(token) } : undefined;
 }
 
+export const noSuchToken = (name: string): NotFound => new NotFound(`there is no token "${name}"`);
+
 export const nameTaken = (name: string): Refused =>
   new Refused(`there is already a token "${name}"; revoke it, or choose another name`);
 
@@ -35,10 +39,13 @@ export const nameTaken = (name: string): Refused =>
 export class Tokens {
   readonly #table: StateTable<typeof Stored>;
   readonly #recent: RecentReads<typeof Stored>;
+  /** By hash, so that every hub can keep them outside the store. */
+  readonly #revoked: StateTable<z.ZodBoolean>;
 
   constructor(state: State) {
     this.#table = state.table('tokens', Stored);
     this.#recent = new RecentReads(this.#table);
+    this.#revoked = state.table('revoked-tokens', z.boolean());
   }
 
   async create(info: TokenInfo): Promise<string> {
@@ -61,14 +68,46 @@ export class Tokens {
       .sort((a, b) => a.name.localeCompare(b.name));
   }
 
-  revoke(name: string): Promise<void> {
-    return this.#recent.delete(idOf(name));
+  async revoke(name: string): Promise<void> {
+    const stored = await this.#table.get(idOf(name));
+    if (stored) await this.#revoked.update(stored.hash, () => true);
+    await this.#recent.delete(idOf(name));
+  }
+
+  async setHeld(name: string, isHeld: boolean): Promise<void> {
+    await this.#recent.update(idOf(name), (stored) => {
+      if (!stored) throw noSuchToken(name);
+      return { ...stored, held: isHeld || undefined };
+    });
+  }
+
+  async namesWhere(isWanted: (hash: string) => boolean): Promise<string[]> {
+    return [...(await this.#table.entries()).values()].flatMap(({ name, hash }) =>
+      isWanted(hash) ? name : [],
+    );
+  }
+
+  async hashes(): Promise<{ usable: string[]; revoked: string[] }> {
+    const stored = [...(await this.#table.entries()).values()];
+    return {
+      usable: stored.flatMap(({ hash, held }) => (held ? [] : hash)),
+      revoked: [...(await this.#revoked.entries()).keys()],
+    };
+  }
+
+  /** Changes whenever a token is created, confirmed or revoked. */
+  version(manager: JetStreamManager): Promise<number> {
+    return this.#table.version(manager);
   }
 
   async holder({ id, hash }: TokenProof): Promise<Principal | undefined> {
     const stored = await this.#recent.get(id);
     if (!stored || !isSameSecret(hash, stored.hash)) return undefined;
-    const { name, role, projects, expires } = stored;
+    const { name, role, projects, expires, held } = stored;
+    if (held)
+      throw new Unauthenticated(
+        'this token came back with a restore, and waits for an admin to run "signalbox token confirm"',
+      );
     return expires && Date.parse(expires) <= Date.now() ? undefined : { name, role, projects };
   }
 }

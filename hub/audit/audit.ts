@@ -1,4 +1,5 @@
 import { betweenBackups } from '../backup/hold.ts';
+import { reapplyRemovals } from '../backup/reapply.ts';
 import type { Core, Feature } from '../core.ts';
 import { pause } from '../work/pause.ts';
 import { auditChecks } from './checks.ts';
@@ -16,10 +17,11 @@ const LAST_SEAL_PATIENCE_MS = 3000;
 /** Seals the journal, proves it, and removes from it only what a signature allows. */
 export function audit(core: Core): Feature {
   const parts = auditParts(core);
-  const { seals, sealer, copy, eraser } = parts;
+  const { seals, sealer, copy, ledger, eraser } = parts;
   const closing = new AbortController();
   let upkeep: Promise<unknown> | undefined;
   let purged: string | undefined;
+  let isReapplied = false;
 
   const every = (everyMs: number, until: AbortSignal, name: string, run: () => Promise<unknown>) =>
     core.chores.repeat({ name, everyMs, run }, until);
@@ -27,6 +29,12 @@ export function audit(core: Core): Feature {
   async function followSeals(): Promise<void> {
     core.journal.sealed = (await seals.end()).seal?.through ?? core.journal.sealed;
     await copy.update();
+  }
+
+  async function keepRemovals(): Promise<void> {
+    if (!isReapplied) await reapplyRemovals(core, parts);
+    isReapplied = true;
+    await ledger.update();
   }
 
   async function signExpiry(): Promise<void> {
@@ -43,9 +51,14 @@ export function audit(core: Core): Feature {
 
   /** What every hub does, leading or not. A first round is over before any request is taken. */
   async function beginUpkeep(): Promise<void> {
-    await Promise.allSettled([guardRoom(core), followSeals(), skipCutPositions(core, seals)]);
+    await Promise.allSettled([
+      guardRoom(core),
+      followSeals(),
+      skipCutPositions(core, seals).then(keepRemovals),
+    ]);
     upkeep = Promise.all([
       every(SECOND, closing.signal, 'copy the latest seal', followSeals),
+      every(SECOND, closing.signal, 'keep revocations and erasures beside the seal', keepRemovals),
       every(2 * SECOND, closing.signal, "measure the journal's room", () => guardRoom(core)),
       every(2 * SECOND, closing.signal, 'look for a cut stream', () => skipCutPositions(core, seals)),
       every(2 * SECOND, closing.signal, 'purge expired traces', purgeExpired),
@@ -54,7 +67,7 @@ export function audit(core: Core): Feature {
 
   return {
     operations: auditOperations(core, parts),
-    checks: () => auditChecks(core, copy),
+    checks: () => auditChecks(core, parts),
     routes: (app) => void app.addHook('onReady', beginUpkeep),
 
     async duty({ ending }) {
@@ -74,6 +87,7 @@ export function audit(core: Core): Feature {
       const lastSeal = sealer
         .sealEverything()
         .then(followSeals)
+        .then(() => ledger.update())
         .catch((err: unknown) => core.log.warn({ err }, 'The last seal could not be written or copied'));
       const patience = new AbortController();
       // NATS may be away. The next hub to lead then seals whatever is left.

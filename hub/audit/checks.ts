@@ -1,13 +1,20 @@
 import { access, constants } from 'node:fs/promises';
 import type { Check } from '../../schemas/ports/adapter.ts';
+import { now } from '../../schemas/records.ts';
 import { counted } from '../../schemas/text.ts';
 import type { Core } from '../core.ts';
+import type { AuditParts } from './parts.ts';
+import { overdueMs } from './retention.ts';
 import { roomLeft } from './room.ts';
 import { sealAgeSeconds } from './seal-age.ts';
 import type { SealCopy } from './seal-copy.ts';
+import type { Seals } from './seals.ts';
 
 const STALE_SEAL_SECONDS = 600;
 const FEW_DAYS = 14;
+const DAY_MS = 86_400_000;
+/** Every stop of the hubs puts expiry back a little. */
+const USUAL_DELAY_DAYS = 7;
 
 async function checkRoom(core: Core): Promise<Check> {
   const { name, bytes, days } = await roomLeft(core);
@@ -50,5 +57,14 @@ async function checkCopy(copy: SealCopy): Promise<Check> {
   return { subject: 'seal copy', ok: true, detail: `kept in ${copy.dir}` };
 }
 
-export const auditChecks = (core: Core, copy: SealCopy): Promise<Check[]> =>
-  Promise.all([checkRoom(core), checkSeals(core), checkCopy(copy)]);
+async function checkRetention(core: Core, seals: Seals): Promise<Check> {
+  const days = Math.floor((await overdueMs(core, seals)) / DAY_MS);
+  const delay = `by this hub's date, ${now()}, expiry is ${counted(days, 'day')} late`;
+  const ok = days < USUAL_DELAY_DAYS;
+  const advice =
+    'no hub ran for that long, or a date is wrong. If it is right, run "signalbox audit confirm-clock"';
+  return { subject: 'retention', ok, detail: ok ? 'no trace is long overdue' : `${delay}: ${advice}` };
+}
+
+export const auditChecks = (core: Core, { copy, seals }: AuditParts): Promise<Check[]> =>
+  Promise.all([checkRoom(core), checkSeals(core), checkCopy(copy), checkRetention(core, seals)]);

@@ -2,6 +2,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Core } from '../core.ts';
 import type { IndexedMessage } from '../index/messages.ts';
 import { type Marks, perStream, SEALS, STREAMS, type Stream, streamName } from '../journal/streams.ts';
+import { ageLimit } from './retention.ts';
 import type { Expiry } from './seal.ts';
 import type { Seals } from './seals.ts';
 import { Shredder } from './shredder.ts';
@@ -12,12 +13,13 @@ const BATCH = 200;
  * How much of the journal may go now, if that is more than has gone. Streams lose only their beginnings,
  * so each stops at its first message that is too young or still needed.
  */
-export async function dueExpiry({ site, index, journal }: Core, seals: Seals): Promise<Expiry | undefined> {
+export async function dueExpiry(core: Core, seals: Seals): Promise<Expiry | undefined> {
+  const { site, index, journal } = core;
   await journal.caughtUp();
   const { seal } = await seals.end();
   if (!seal) return undefined;
   const gone = seal.expiry?.through ?? { ...perStream(() => 0), seals: 0 };
-  const cutoff = Date.now() - site.config.journal.retention;
+  const isOld = await ageLimit(core, seals);
 
   // It ends on a genuine message that is old enough, so damage leaves the journal no sooner than its neighbours.
   const reach = async (stream: Stream, isNeeded: (trace: string, message: IndexedMessage) => boolean) => {
@@ -27,7 +29,7 @@ export async function dueExpiry({ site, index, journal }: Core, seals: Seals): P
       for (const message of messages) {
         sequence = message.sequence;
         if (message.trace === undefined) continue;
-        if (message.time >= cutoff || sequence > seal.through[stream] || isNeeded(message.trace, message))
+        if (!isOld(message) || sequence > seal.through[stream] || isNeeded(message.trace, message))
           return through;
         through = sequence;
       }
@@ -53,7 +55,7 @@ export async function dueExpiry({ site, index, journal }: Core, seals: Seals): P
     STREAMS.map((stream) => seals.firstToReach({ stream, sequence: through[stream] + 1 })),
   );
   return {
-    before: new Date(cutoff).toISOString(),
+    before: new Date(Date.now() - site.config.journal.retention).toISOString(),
     through: { ...through, seals: Math.min(...needed, seal.number) - 1 },
   };
 }

@@ -1,18 +1,22 @@
 import { Readable } from 'node:stream';
 import { z } from 'zod';
 import type { AuditStatus, Erasure } from '../../schemas/api/audit.ts';
-import { messageOf } from '../../schemas/errors.ts';
-import { TraceId } from '../../schemas/names.ts';
+import { messageOf, Refused } from '../../schemas/errors.ts';
+import { Timestamp, TraceId } from '../../schemas/names.ts';
+import { now } from '../../schemas/records.ts';
 import { requireWholeHub } from '../access/whole-hub.ts';
 import { type Operation, operation } from '../api/operation.ts';
 import type { Core } from '../core.ts';
+import { CLOCK_SKEW_MS } from '../index/messages.ts';
 import { actionRecord, recordAccess, recordChange } from '../traces/actions.ts';
 import { Moment } from '../traces/moment.ts';
 import { findTrace } from '../traces/summary.ts';
+import { dueExpiry } from './expiry.ts';
 import { exportTrace } from './export.ts';
 import type { AuditParts } from './parts.ts';
 import { recordsIn } from './period.ts';
 import { quotationsOf } from './quotations.ts';
+import { confirmClock } from './retention.ts';
 import { daysOfRoomLeft } from './room.ts';
 import { verifyJournal } from './verify.ts';
 
@@ -29,7 +33,7 @@ function jsonLines({ site }: Core, values: AsyncIterable<object>): Readable {
 }
 
 export function auditOperations(core: Core, parts: AuditParts): Operation[] {
-  const { seals, eraser } = parts;
+  const { seals, sealer, ledger, eraser } = parts;
 
   const status = operation({
     method: 'GET',
@@ -40,6 +44,7 @@ export function auditOperations(core: Core, parts: AuditParts): Operation[] {
     async run(): Promise<AuditStatus> {
       const { seal } = await seals.end();
       return {
+        time: now(),
         public_key: seals.signer.pem,
         key: seals.signer.id,
         latest_seal: seal && { number: seal.number, time: seal.time, text: seal.signed },
@@ -118,6 +123,7 @@ export function auditOperations(core: Core, parts: AuditParts): Operation[] {
       const { quoting, unreadable } = await quotationsOf(core, trace);
       for (const other of andQuoting ? quoting : [])
         messages += await eraser.erase(await findTrace(core, other, principal), action);
+      await ledger.updateOrWarn();
       return {
         trace_id: id,
         erased: true,
@@ -129,5 +135,24 @@ export function auditOperations(core: Core, parts: AuditParts): Operation[] {
     },
   });
 
-  return [status, verify, records, bundle, erase];
+  const confirm = operation({
+    method: 'POST',
+    path: '/audit/confirm-clock',
+    summary: "Say that the hub's date is right, so that traces which are too old by it expire",
+    permission: 'administer',
+    input: z.object({ time: Timestamp.describe('The time now, by your own clock') }),
+    async run({ time }, principal) {
+      requireWholeHub(principal);
+      if (Math.abs(Date.parse(time) - Date.now()) > CLOCK_SKEW_MS)
+        throw new Refused(`the hub's clock says ${now()}, and yours ${time}; set them right first`);
+      await recordChange(core, actionRecord(principal, 'confirm the clock at', time));
+      await sealer.sealEverything();
+      await confirmClock(core, seals);
+      const expiry = await dueExpiry(core, seals);
+      if (expiry) await sealer.seal(expiry);
+      return { confirmed: time };
+    },
+  });
+
+  return [status, verify, records, bundle, erase, confirm];
 }

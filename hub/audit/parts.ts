@@ -1,3 +1,4 @@
+import { Ledger } from '../backup/ledger.ts';
 import type { Core } from '../core.ts';
 import { Eraser } from './erase.ts';
 import { SealCopy } from './seal-copy.ts';
@@ -8,7 +9,13 @@ import { Signer } from './signing.ts';
 export type AuditParts = ReturnType<typeof auditParts>;
 
 export function auditParts(core: Core) {
-  const seals = new Seals(core.store, new Signer(core.keyring));
+  const seals = new Seals(core.store, new Signer(core.keyring), core.journal.clock);
   const sealer = new Sealer(core, seals);
-  return { seals, sealer, copy: new SealCopy(core, seals), eraser: new Eraser(core, sealer) };
+  return {
+    seals,
+    sealer,
+    copy: new SealCopy(core, seals),
+    ledger: new Ledger(core),
+    eraser: new Eraser(core, sealer),
+  };
 }

@@ -44,21 +44,21 @@ export async function* recordsIn(
   const { store, index, journal } = core;
   await journal.caughtUp();
   for (const stream of STREAMS) {
-    const after = index.messages.lastBefore(stream, period.since - CLOCK_SKEW_MS);
-    const through = index.messages.lastBefore(stream, period.until + CLOCK_SKEW_MS);
-    for await (const batch of readStream(store, streamName(stream), { after, through, batch: 200 })) {
-      for (const message of batch) {
-        const position = { stream, sequence: message.seq };
-        yield* await linesOf(
-          core,
-          position,
-          fromNats(message, message.headers),
-          message.time,
-          period,
-          principal,
-        );
+    const spans = index.messages.spans(stream, period.since - CLOCK_SKEW_MS, period.until + CLOCK_SKEW_MS);
+    for (const span of spans)
+      for await (const batch of readStream(store, streamName(stream), { ...span, batch: 200 })) {
+        for (const message of batch) {
+          const position = { stream, sequence: message.seq };
+          yield* await linesOf(
+            core,
+            position,
+            fromNats(message, message.headers),
+            message.time,
+            period,
+            principal,
+          );
+        }
       }
-    }
   }
 }
 

@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { describe, expect, test, vi } from 'vitest';
+import { DAY, HOUR, jumpDate, passTime } from '../../test/support/clock.ts';
 import { act, type TestJournal, testStore } from '../../test/support/journal.ts';
-import { setClock } from '../../test/support/keyring.ts';
 import { filesHolding } from '../../test/support/search-files.ts';
 import { chunksOf, readBody, storeBody } from '../journal/bodies.ts';
 import { BODIES } from '../journal/streams.ts';
@@ -9,10 +9,10 @@ import { erasedPositions } from './erase.ts';
 import { applyExpiry, dueExpiry } from './expiry.ts';
 import { sweepOrphans } from './orphans.ts';
 import { quotationsOf } from './quotations.ts';
+import { confirmClock, overdueMs } from './retention.ts';
 import { guardRoom, roomLeft } from './room.ts';
 import { Shredder } from './shredder.ts';
 
-const DAY_MS = 86_400_000;
 const longText = () => randomBytes(100_000).toString('hex');
 const bodyMessages = async ({ store }: TestJournal) =>
   (await store.manager.streams.info(BODIES.name)).state.messages;
@@ -181,7 +181,7 @@ describe('erasure', () => {
 });
 
 describe('retention', () => {
-  const passDays = (days: number) => setClock(Date.now() + days * DAY_MS);
+  const passDays = (days: number) => passTime(days * DAY);
   async function expire(hub: TestJournal) {
     await hub.sealer.sealEverything();
     const expiry = await dueExpiry(hub, hub.seals);
@@ -211,6 +211,57 @@ describe('retention', () => {
       expect([...each.index.messages.ofTrace(old), ...each.index.tasks.ofTrace(old)]).toEqual([]);
       expect(await each.verify()).toMatchObject({ ok: true, messages: { intact: 3, expired: 3 } });
     }
+  });
+
+  test.for([730, -730, 1, -1])(
+    'is neither early nor late after the date was wrong by %i days',
+    async (days) => {
+      const { open } = await testStore();
+      const first = await open();
+      const before = await first.write('before');
+      passDays(399.5);
+      await expire(first);
+
+      jumpDate(days * DAY);
+      const misled = await open();
+      const during = await misled.write('during');
+      expect(await expire(misled)).toBeUndefined();
+      jumpDate(-days * DAY);
+      const hub = await open();
+      await expire(hub);
+      expect(listed(hub)).toEqual([before, during]);
+
+      passDays(399.5);
+      await expire(hub);
+      expect(listed(hub)).toEqual([during]);
+      passDays(1);
+      await expire(hub);
+      expect(listed(hub)).toEqual([]);
+      expect(await hub.verify()).toMatchObject({ ok: true });
+    },
+  );
+
+  test('counts a long stop once the date is confirmed, and goes on from there', async () => {
+    const { open } = await testStore();
+    const first = await open();
+    await first.write('old');
+    passDays(100);
+    const young = await first.write('young');
+    jumpDate(350 * DAY);
+
+    const hub = await open();
+    const fresh = await hub.write('fresh');
+    expect(await expire(hub)).toBeUndefined();
+    expect(Math.round((await overdueMs(hub, hub.seals)) / DAY)).toBe(50);
+    await confirmClock(hub, hub.seals);
+    await expire(hub);
+    expect([listed(hub), await overdueMs(hub, hub.seals)]).toEqual([[young, fresh], 0]);
+
+    jumpDate(730 * DAY);
+    expect(await expire(hub)).toBeUndefined();
+    passDays(51);
+    await expire(hub);
+    expect(listed(hub)).toEqual([fresh]);
   });
 
   test('never passes pending work, and takes it once it is done', async () => {
@@ -260,8 +311,11 @@ describe('retention', () => {
     await hub.store.client.publish(chunksOf('HALF'), 'chunk');
 
     await sweepOrphans(hub);
+    jumpDate(DAY);
+    await sweepOrphans(hub);
     expect(await bodyMessages(hub)).toBe(5);
-    await sweepOrphans(hub, Date.now() + 1000);
+    passTime(HOUR);
+    await sweepOrphans(hub);
     expect(await bodyMessages(hub)).toBe(2);
     expect(await hub.verify()).toMatchObject({ ok: true });
   });

@@ -1,8 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { mkdir, readdir, readFile, rename, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import type { Config } from '../../schemas/config/index.ts';
 import { codeOf } from '../../schemas/errors.ts';
-import { restoredAt } from '../backup/restore-mark.ts';
+import { wasRestoredAfter } from '../backup/restore-mark.ts';
 import type { Core } from '../core.ts';
 import { Turns } from '../work/turns.ts';
 import { readSeal, type Seal } from './seal.ts';
@@ -10,6 +11,8 @@ import type { Seals } from './seals.ts';
 
 const LATEST = 'latest.seal';
 const PUBLIC_KEY = 'audit.pub';
+
+export const outsideDir = ({ journal, keys }: Config): string => journal.sealCopy?.dir ?? keys.dir;
 
 /**
  * The latest seal, kept outside NATS and outside dataDir. A store that was rolled back is a whole and well-signed
@@ -25,8 +28,7 @@ export class SealCopy {
   ) {}
 
   get dir(): string {
-    const { journal, keys } = this.core.site.config;
-    return journal.sealCopy?.dir ?? keys.dir;
+    return outsideDir(this.core.site.config);
   }
 
   /** The key of a store that was replaced stays, for the bundles that it signed. */
@@ -59,6 +61,11 @@ export class SealCopy {
     });
   }
 
+  /** Nothing if it is gone, damaged or another store's. */
+  async latest(): Promise<Seal | undefined> {
+    return readSeal((await this.#read(LATEST)) ?? '', this.seals.signer);
+  }
+
   /** By file name: the latest, and those that were set aside as lost. */
   async all(): Promise<Map<string, string>> {
     const copies = new Map<string, string>();
@@ -74,7 +81,7 @@ export class SealCopy {
     const seal = readSeal(copy, this.seals.signer);
     if (!seal) return "is not signed by this journal's key: the copy is damaged, or the store was replaced";
     if (await this.#isInChain(copy, (await this.seals.end()).seal)) return undefined;
-    if (Date.parse(seal.time) < ((await restoredAt(this.core.state)) ?? 0)) return undefined;
+    if (await wasRestoredAfter(this.core.state, seal)) return undefined;
     return `is seal ${seal.number} of ${seal.time}, which the journal no longer has: it was rolled back or cut`;
   }
 
@@ -96,9 +103,9 @@ export class SealCopy {
   }
 }
 
-const stamp = () => new Date().toISOString().replace(/[-:.]/g, '');
+export const stamp = () => new Date().toISOString().replace(/[-:.]/g, '');
 
-function unlessAbsent(error: unknown): undefined {
+export function unlessAbsent(error: unknown): undefined {
   if (codeOf(error) !== 'ENOENT') throw error;
   return undefined;
 }

@@ -18,6 +18,10 @@ export interface SealHead {
   /** Also its sequence in the seals' stream. */
   number: number;
   time: string;
+  /** By the store's steady clock. The first release did not write it. */
+  steady?: number;
+  /** The mark of the store's latest restore, or 0. The first release did not write it. */
+  restored?: number;
   key: string;
   /** The hash of the seal before it. */
   previous: string;
@@ -46,6 +50,8 @@ export interface FullSeal extends Seal {
   lines: string[];
   tree: MerkleTree;
 }
+
+export const steadyOf = ({ steady, time }: SealHead): number => steady ?? Date.parse(time);
 
 export const lineOf = ({ stream, sequence, trace = NO_TRACE, digest }: SealEntry): string =>
   `${stream} ${sequence} ${trace} ${digest}`;

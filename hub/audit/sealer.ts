@@ -1,4 +1,5 @@
 import { now } from '../../schemas/records.ts';
+import { restoreMark } from '../backup/restore-mark.ts';
 import type { Core } from '../core.ts';
 import { FORMAT } from '../journal/label.ts';
 import { perStream, STREAMS, type Stream } from '../journal/streams.ts';
@@ -14,9 +15,11 @@ const SILENCE_MS = 5 * 60_000;
 /** Signs the order of the journal. Any number may run at once, on any hub: the first to write each seal wins. */
 export class Sealer {
   readonly #turns = new Turns();
+  /** No hub runs during a restore, so it is read once. */
+  #restored: number | undefined;
 
   constructor(
-    private readonly core: Pick<Core, 'index' | 'journal'>,
+    private readonly core: Pick<Core, 'index' | 'journal' | 'state'>,
     private readonly seals: Seals,
   ) {}
 
@@ -34,9 +37,10 @@ export class Sealer {
       index.messages.after({ stream, sequence }, 1).some((next) => next.sequence <= wanted[stream]);
     const isDone = ({ through, time }: Seal) =>
       !STREAMS.some((stream) => hasUnsealed(stream, through[stream])) &&
-      Date.now() - Date.parse(time) < SILENCE_MS;
+      Math.abs(Date.now() - Date.parse(time)) < SILENCE_MS;
 
     return this.#turns.take('seal', async () => {
+      this.#restored ??= await restoreMark(this.core.state);
       let unsigned = expiry;
       for (;;) {
         const end = await this.seals.end();
@@ -55,7 +59,17 @@ export class Sealer {
     );
     const through = perStream((stream) => fresh[stream].at(-1)?.sequence ?? after[stream]);
     return writeSeal(
-      { format: FORMAT, number, time: now(), previous: previous?.hash ?? '', after, through, expiry },
+      {
+        format: FORMAT,
+        number,
+        time: now(),
+        steady: this.core.journal.clock.now(),
+        restored: this.#restored,
+        previous: previous?.hash ?? '',
+        after,
+        through,
+        expiry,
+      },
       STREAMS.flatMap((stream) => fresh[stream]),
       this.seals.signer,
     );

@@ -1,9 +1,10 @@
 import { Refused } from '../../schemas/errors.ts';
+import type { SteadyClock } from '../clock/steady.ts';
 import { nextMessage } from '../journal/reader.ts';
 import type { Store } from '../journal/store.ts';
 import { type Position, SEALS } from '../journal/streams.ts';
 import { isConflict } from '../state/conflict.ts';
-import { type FullSeal, readFullSeal, readSeal, type Seal } from './seal.ts';
+import { type FullSeal, readFullSeal, readSeal, type Seal, steadyOf } from './seal.ts';
 import type { Signer } from './signing.ts';
 
 export interface ChainEnd {
@@ -20,6 +21,7 @@ export class Seals {
   constructor(
     private readonly store: Store,
     readonly signer: Signer,
+    private readonly clock: SteadyClock,
   ) {}
 
   async end(): Promise<ChainEnd> {
@@ -29,8 +31,7 @@ export class Seals {
     let seal: Seal | undefined;
     for (let number = last_seq; !seal && number >= Math.max(first_seq, 1); number--)
       seal = await this.at(number);
-    this.#end = { sequence: last_seq, seal };
-    return this.#end;
+    return this.#reach({ sequence: last_seq, seal });
   }
 
   async at(number: number): Promise<Seal | undefined> {
@@ -46,26 +47,45 @@ export class Seals {
       if (isConflict(error)) return false;
       throw error;
     }
-    this.#end = { sequence: sequence + 1, seal: readSeal(text, this.signer) };
+    this.#reach({ sequence: sequence + 1, seal: readSeal(text, this.signer) });
     return true;
   }
 
   /** The number of the first seal that reaches a position, or else of the next seal to come. */
   async firstToReach({ stream, sequence }: Position, from = 1): Promise<number> {
-    let [low, high] = [from, (await this.end()).sequence + 1];
-    while (low < high) {
-      const middle = Math.floor((low + high) / 2);
-      const seal = await this.#genuineFrom(middle, high);
-      if (seal && seal.through[stream] < sequence) low = seal.number + 1;
-      else high = middle;
-    }
-    return (await this.#genuineFrom(low, Infinity))?.number ?? low;
+    const next =
+      ((await this.#lastThat(({ through }) => through[stream] < sequence, from))?.number ?? from - 1) + 1;
+    return (await this.#genuineFrom(next, Infinity))?.number ?? next;
+  }
+
+  /** The last seal from before a time of the steady clock. */
+  lastBefore(steady: number): Promise<Seal | undefined> {
+    return this.#lastThat((seal) => steadyOf(seal) < steady, 1);
   }
 
   async covering(position: Position, from?: number): Promise<FullSeal> {
     const seal = readFullSeal(await this.#text(await this.firstToReach(position, from)), this.signer);
     if (seal && covers(seal, position)) return seal;
     throw new Refused('a seal is missing or altered; run "signalbox audit verify"');
+  }
+
+  #reach(end: ChainEnd): ChainEnd {
+    if (end.seal) this.clock.witness(steadyOf(end.seal));
+    this.#end = end;
+    return end;
+  }
+
+  /** For a condition that holds up to some seal, and for none after it. */
+  async #lastThat(holds: (seal: Seal) => boolean, from: number): Promise<Seal | undefined> {
+    let last: Seal | undefined;
+    let [low, high] = [from, (await this.end()).sequence + 1];
+    while (low < high) {
+      const middle = Math.floor((low + high) / 2);
+      const seal = await this.#genuineFrom(middle, high);
+      if (seal && holds(seal)) [last, low] = [seal, seal.number + 1];
+      else high = middle;
+    }
+    return last;
   }
 
   async #genuineFrom(number: number, before: number): Promise<Seal | undefined> {

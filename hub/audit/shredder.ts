@@ -1,3 +1,4 @@
+import { isAtLeast } from '../../bus/server/version.ts';
 import type { Core } from '../core.ts';
 import { chunksOf, messagesOn } from '../journal/bodies.ts';
 import type { Store } from '../journal/store.ts';
@@ -16,9 +17,7 @@ export class Shredder {
 
   /** An operator may change a stream or the server at any time, so ask anew for each piece of work. */
   static async of({ nats, store }: Pick<Core, 'nats' | 'store'>): Promise<Shredder> {
-    const version = nats.info?.version ?? '';
-    if (version.localeCompare(OVERWRITES_COMPRESSED, 'en', { numeric: true }) >= 0)
-      return new Shredder(store, []);
+    if (isAtLeast(nats.info?.version ?? '', OVERWRITES_COMPRESSED)) return new Shredder(store, []);
     const names = [...STREAMS.map(streamName), BODIES.name];
     const streams = await Promise.all(names.map((name) => store.manager.streams.info(name)));
     return new Shredder(

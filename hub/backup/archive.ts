@@ -14,6 +14,10 @@ const Head = z.object({
   format: z.literal(1),
   time: z.iso.datetime(),
   wrapped_root: z.string().describe('Lets a restore try the key before it touches anything'),
+  nats: z
+    .string()
+    .optional()
+    .describe('The version of the server, on which the form of its snapshots depends'),
 });
 
 export const Snapshot = z.object({
@@ -31,7 +35,7 @@ const Part = z.discriminatedUnion('kind', [
 ]);
 export type Part = z.infer<typeof Part>;
 
-export interface Contents extends Pick<z.infer<typeof Head>, 'time' | 'wrapped_root'> {
+export interface Contents extends Pick<z.infer<typeof Head>, 'time' | 'wrapped_root' | 'nats'> {
   /** How many messages each stream held when its snapshot began. */
   streams: Record<string, number>;
 }
@@ -93,6 +97,7 @@ export async function inspect(file: string): Promise<Contents> {
     if (part.kind === 'signalbox backup') {
       contents.time = part.time;
       contents.wrapped_root = part.wrapped_root;
+      contents.nats = part.nats;
     }
   }
   return contents;

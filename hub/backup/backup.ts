@@ -19,7 +19,7 @@ async function countRemoved({ store }: Core): Promise<number> {
 /** The hub works on meanwhile. The order of the streams makes up for what is added, but not for what is removed. */
 async function* partsOf(core: Core): AsyncIterable<Part> {
   const wrapped_root = (await core.store.keys.get(ROOT))?.string() ?? '';
-  yield { kind: 'signalbox backup', format: 1, time: now(), wrapped_root };
+  yield { kind: 'signalbox backup', format: 1, time: now(), wrapped_root, nats: core.nats.info?.version };
 
   const removed = await countRemoved(core);
   for (const stream of ALL_STREAMS) yield* takeSnapshot(core.nats, stream);

@@ -3,6 +3,10 @@ import type { Label } from '../journal/label.ts';
 import { type Position, STREAMS, type Stream } from '../journal/streams.ts';
 import type { Database, Value } from './database.ts';
 
+/** Hubs' clocks differ, so a stream is not quite in the order of its times. */
+export const CLOCK_SKEW_MS = 5 * 60_000;
+
+/** `rewinds` are the messages at which the clock was put back. */
 export const MESSAGES_TABLE = `
   CREATE TABLE messages (
     stream INTEGER, sequence INTEGER, digest TEXT NOT NULL, trace TEXT, id TEXT, time INTEGER, kinds TEXT,
@@ -10,10 +14,12 @@ export const MESSAGES_TABLE = `
     PRIMARY KEY (stream, sequence)
   ) WITHOUT ROWID;
   CREATE UNIQUE INDEX messages_by_trace ON messages (trace, id);
-  CREATE INDEX messages_doomed ON messages (trace) WHERE role = 'doomed';`;
-
-/** Hubs' clocks differ, so a stream is not quite in the order of its times. */
-export const CLOCK_SKEW_MS = 5 * 60_000;
+  CREATE INDEX messages_doomed ON messages (trace) WHERE role = 'doomed';
+  CREATE TABLE rewinds (stream INTEGER, sequence INTEGER, PRIMARY KEY (stream, sequence)) WITHOUT ROWID;
+  CREATE TRIGGER note_rewind AFTER INSERT ON messages WHEN new.time + ${CLOCK_SKEW_MS} < (
+    SELECT time FROM messages WHERE stream = new.stream AND sequence < new.sequence AND time IS NOT NULL
+    ORDER BY sequence DESC LIMIT 1
+  ) BEGIN INSERT OR IGNORE INTO rewinds VALUES (new.stream, new.sequence); END;`;
 
 /** `doomed` belongs to an erased trace, and is gone from the store or soon will be. */
 type Role = 'access' | 'tombstone' | 'doomed';
@@ -29,6 +35,11 @@ export interface IndexedMessage extends Position {
   role: Role | undefined;
   /** False for the repeat of an id that came earlier, and for what was erased or has expired. */
   counts: boolean;
+}
+
+interface Span {
+  after: number;
+  through: number;
 }
 
 interface Row {
@@ -109,14 +120,37 @@ export class Messages {
     return this.#select('stream = ? AND sequence > ? ORDER BY sequence LIMIT ?', values);
   }
 
-  /** The sequence after which a stream reaches a time, give or take `CLOCK_SKEW_MS`. */
+  /** The sequence after which a stream first reaches a time, give or take `CLOCK_SKEW_MS`. */
   lastBefore(stream: Stream, time: number): number {
-    let [low, high] = [0, this.last(stream)?.sequence ?? 0];
+    return this.spans(stream, time, Number.POSITIVE_INFINITY)[0]?.after ?? this.last(stream)?.sequence ?? 0;
+  }
+
+  /** Where the messages of a period lie, give or take `CLOCK_SKEW_MS`. That is one place, unless the clock was put back. */
+  spans(stream: Stream, since: number, until: number): Span[] {
+    const ends = this.database
+      .all<{ sequence: number }>('SELECT sequence FROM rewinds WHERE stream = ? ORDER BY sequence', [
+        STREAMS.indexOf(stream),
+      ])
+      .map(({ sequence }) => sequence - 1)
+      .concat(this.last(stream)?.sequence ?? 0);
+    return ends
+      .map((through, at) => {
+        const stretch = { after: ends[at - 1] ?? 0, through };
+        return {
+          after: this.#lastBefore(stream, since, stretch),
+          through: Number.isFinite(until) ? this.#lastBefore(stream, until, stretch) : through,
+        };
+      })
+      .filter(({ after, through }) => after < through);
+  }
+
+  #lastBefore(stream: Stream, time: number, { after, through }: Span): number {
+    let [low, high] = [after, through];
     while (low < high) {
       const middle = Math.ceil((low + high) / 2);
       const [message] = this.#select(
-        'stream = ? AND sequence >= ? AND time IS NOT NULL ORDER BY sequence LIMIT 1',
-        [STREAMS.indexOf(stream), middle],
+        'stream = ? AND sequence BETWEEN ? AND ? AND time IS NOT NULL ORDER BY sequence LIMIT 1',
+        [STREAMS.indexOf(stream), middle, through],
       );
       if (message && message.time < time) low = middle;
       else high = middle - 1;

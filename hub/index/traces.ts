@@ -102,6 +102,16 @@ export class Traces {
 
   /** Newest first, unless asked otherwise. */
   find(filter: TraceFilter): IndexedTrace[] {
+    const found = this.#select(filter);
+    if (!filter.refs?.length || filter.oldestFirst) return found;
+    // References lie in the order of their dates, so those from a clock that was ahead would stay the newest.
+    const present = Date.now() + CLOCK_SKEW_MS;
+    const others = found.some(({ time }) => time > present) ? this.#select(filter, present) : [];
+    const all = new Map([...found, ...others].map((each) => [each.trace, each]));
+    return [...all.values()].sort((a, b) => b.sequence - a.sequence).slice(0, filter.limit);
+  }
+
+  #select(filter: TraceFilter, referredToUntil?: number): IndexedTrace[] {
     const { trace, projects, type, status, outcome, agent, refs = [], anyRef, since, before, after } = filter;
     if (outcome) this.settleOutcomes();
     const conditions = ['TRUE'];
@@ -114,6 +124,7 @@ export class Traces {
 
     const [rarest, ...others] = refs;
     require('refs.ref = ?', rarest);
+    require('refs.time <= ?', referredToUntil);
     for (const ref of others) require('traces.trace IN (SELECT trace FROM refs WHERE ref = ?)', ref);
     require(`traces.trace IN (SELECT trace FROM refs WHERE ${among('ref')})`, anyRef);
     require('traces.trace = ?', trace);

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Unavailable } from '../../schemas/errors.ts';
 import type { Connection } from '../../schemas/ports/adapter.ts';
 import type { Translation } from '../../schemas/ports/receive.ts';
 import type { Core, Feature } from '../core.ts';
@@ -10,6 +11,25 @@ import { admit } from './receive.ts';
 const OVERLAP_MS = 2 * 60_000;
 
 const Position = z.object({ firstSeen: z.number(), checkedUntil: z.number() });
+type Position = z.infer<typeof Position>;
+
+/** What was asked by a clock that ran ahead found nothing, so nothing counts as checked. */
+const rewound = ({ firstSeen, checkedUntil }: Position, now: number): Position => ({
+  firstSeen: firstSeen <= now ? firstSeen : now - Math.max(0, checkedUntil - firstSeen),
+  checkedUntil: 0,
+});
+
+/** A clock that was put back may be the wrong one. The service then tells of all that has happened since its date. */
+async function unlessFromTheFuture(missed: AsyncIterable<Translation> | Translation[], connection: string) {
+  const all: Translation[] = [];
+  for await (const translation of missed) {
+    const time = 'event' in translation ? translation.event.timestamp : undefined;
+    if (time && Date.parse(time) > Date.now() + OVERLAP_MS)
+      throw new Unavailable(`this hub's clock is behind: ${connection} has an event of ${time}`);
+    all.push(translation);
+  }
+  return all;
+}
 
 /** Some senders never send a webhook again, so the leader asks them what happened: when it starts, and then now and again. */
 export function catchUp(core: Core): Feature {
@@ -29,14 +49,16 @@ export function catchUp(core: Core): Feature {
     const { config, names } = core.site;
     const id = names.idOf('connections', name);
     const startedAt = Date.now();
-    const position = await positions.get(id);
+    const stored = await positions.get(id);
+    const wasPutBack = stored !== undefined && stored.checkedUntil > startedAt + OVERLAP_MS;
+    const position = wasPutBack ? rewound(stored, startedAt) : stored;
     // What happened before a connection was first seen was never ours to answer.
     if (position && config.catchUp.window > 0) {
       const since = new Date(
         Math.max(position.firstSeen, position.checkedUntil - OVERLAP_MS, startedAt - config.catchUp.window),
       );
-      for await (const translation of connection.missed?.(since, [...config.projects.values()], signal) ??
-        []) {
+      const missed = connection.missed?.(since, [...config.projects.values()], signal) ?? [];
+      for await (const translation of wasPutBack ? await unlessFromTheFuture(missed, name) : missed) {
         if (isKnownBuild(name, translation)) continue;
         const origin = actionRecord({ name: 'signalbox' }, 'caught up from', name);
         await admit(core, { connection: name, translation, authority: 'connection', origin });

@@ -13,7 +13,7 @@ type Parts = Pick<Core, 'index' | 'keyring' | 'journal'>;
 /** A repeat looks just like a copy. It is news if the first was never analysed, or the group has been in another state since. */
 function isRestated(known: string, runs: PlacedTask[], latest: PlacedTask): boolean {
   const lastRuns = runs.filter(({ trace }) => trace === latest.trace);
-  if (lastRuns.some(({ time }) => Date.now() - time < COPIES_MS)) return false;
+  if (lastRuns.some(({ time }) => Math.abs(Date.now() - time) < COPIES_MS)) return false;
   return latest.trace !== known || lastRuns.some(({ state }) => state === 'skipped');
 }
 

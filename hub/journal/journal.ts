@@ -2,6 +2,9 @@ import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
 import { Refused, Unavailable } from '../../schemas/errors.ts';
 import type { RecordKind, TraceRecord } from '../../schemas/records.ts';
+import { Seals } from '../audit/seals.ts';
+import { Signer } from '../audit/signing.ts';
+import { SteadyClock } from '../clock/steady.ts';
 import type { Index } from '../index/index.ts';
 import type { IndexedMessage } from '../index/messages.ts';
 import { encrypt } from '../keys/cipher.ts';
@@ -47,6 +50,8 @@ interface Inspection {
 export class Journal {
   /** How far the latest seal that this hub has seen reaches. */
   sealed: Marks = perStream(() => 0);
+  /** Set from the latest seal. */
+  readonly clock = new SteadyClock();
   /** While this is set, no new event is taken. Work in hand, and people's actions, still are. */
   whyFull: string | undefined;
   readonly #following: Following;
@@ -69,6 +74,7 @@ export class Journal {
   /** Resolves once the index has caught up, unless that cannot be written. */
   static async open(store: Store, keyring: Keyring, index: Index, log: Logger): Promise<Journal> {
     const journal = new Journal(store, keyring, index, log);
+    await new Seals(store, new Signer(keyring), journal.clock).end();
     await journal.#following.start();
     return journal;
   }

@@ -10,7 +10,7 @@ const PAUSE_MS = 200;
 
 /** Resolves once the message, or an earlier one with its id, is on disk. */
 export async function publish(client: JetStreamClient, message: StoredMessage, id: string): Promise<PubAck> {
-  const deadline = Date.now() + PATIENCE_MS;
+  const deadline = performance.now() + PATIENCE_MS;
   let refusals = 0;
   await endOfTurn();
   for (;;) {
@@ -25,7 +25,7 @@ export async function publish(client: JetStreamClient, message: StoredMessage, i
       refusals++;
       throw new Error('the cluster did not store the message');
     } catch (cause) {
-      if (Date.now() + PAUSE_MS > deadline) {
+      if (performance.now() + PAUSE_MS > deadline) {
         throw new Unavailable(`the journal cannot be written: ${messageOf(cause)}`, { cause });
       }
       await sleep(PAUSE_MS);

@@ -34,9 +34,9 @@ export async function fetchMessage(
 
 /** Waits until the stream's leader, which answers every read, is as far as this. A replica may be ahead of it. */
 export async function leaderReached(store: Store, { stream, sequence }: Position): Promise<void> {
-  const deadline = Date.now() + LAG_PATIENCE_MS;
+  const deadline = performance.now() + LAG_PATIENCE_MS;
   while ((await lastSequence(store, streamName(stream))) < sequence) {
-    if (Date.now() > deadline)
+    if (performance.now() > deadline)
       throw new Unavailable('NATS is behind this hub; if that lasts, run "signalbox audit verify"');
     await sleep(20);
   }

@@ -75,7 +75,11 @@ export async function openStore(nats: NatsConnection, settings: Layout = {}): Pr
     BODIES.name,
     ...Object.values(BUCKETS).map((name) => `KV_${name}`),
   ];
-  for (const deadline = Date.now() + ELECTION_PATIENCE_MS; Date.now() < deadline; await sleep(100)) {
+  for (
+    const deadline = performance.now() + ELECTION_PATIENCE_MS;
+    performance.now() < deadline;
+    await sleep(100)
+  ) {
     try {
       const store = await openParts(nats, settings);
       const streams = await Promise.all(names.map((name) => store.manager.streams.info(name)));

@@ -19,7 +19,7 @@ const leaseOf = (token: string, seconds: number, isRenewable: boolean): Lease =>
   token,
   seconds,
   isRenewable,
-  dueAt: seconds > 0 ? Date.now() + (seconds * 1000) / 2 : Number.POSITIVE_INFINITY,
+  dueAt: seconds > 0 ? performance.now() + (seconds * 1000) / 2 : Number.POSITIVE_INFINITY,
 });
 
 /** Stays logged in to Vault. Files are read at each login, because what they hold gets replaced. */
@@ -46,7 +46,7 @@ export class VaultSession {
   /** Half way through the lease, renews it or else logs in afresh. */
   async keepAlive(): Promise<void> {
     const lease = this.#lease;
-    if (lease && Date.now() < lease.dueAt) return;
+    if (lease && performance.now() < lease.dueAt) return;
     if (!(lease?.isRenewable && (await this.#renew(lease)))) await this.#logIn();
   }
 

@@ -56,7 +56,7 @@ async function tryUpdate(
 
 /**
  * Leaves the thread with one comment that shows the reply. No service can fence a writer or repeat a creation safely,
- * so the intent is stored first, and after an unknown outcome the thread is read back before anything is written.
+ * and a restore makes the hub forget its comments. So the thread is read before a creation, and the intent is stored.
  */
 export async function ensureComment(
   conversation: Conversation,
@@ -70,14 +70,16 @@ export async function ensureComment(
 
   const inDoubt = state.creatingSince !== undefined;
   if (state.creatingSince !== undefined) {
-    await sleep(Math.max(0, state.creatingSince + comments.settleMs - Date.now()), undefined, {
-      signal: thread.signal,
-    });
-    const found = await keepOldest(conversation);
-    if (found && (await tryUpdate(conversation, found, reply))) {
-      await save({ posted: found, creatingSince: undefined });
-      return { action: 'updated', posted: found, inDoubt };
-    }
+    const left = state.creatingSince + comments.settleMs - Date.now();
+    await sleep(Math.max(0, Math.min(left, comments.settleMs)), undefined, { signal: thread.signal });
+  }
+  const found = await keepOldest(conversation).catch((error: unknown) => {
+    // A login that may write but not search can still begin a thread.
+    if (inDoubt || !(error instanceof Refused)) throw error;
+  });
+  if (found && found.id !== state.posted?.id && (await tryUpdate(conversation, found, reply))) {
+    await save({ posted: found, creatingSince: undefined });
+    return { action: 'updated', posted: found, inDoubt };
   }
 
   const held = await whyNotCreate();

@@ -7,14 +7,14 @@ const BUILD_THREAD_MS = 7 * 24 * HOUR;
 
 /** NATS keeps every name of the state in memory, so what can no longer matter is let go. */
 export function housekeeping(core: Core): Feature {
-  const { state, store } = core;
+  const { state } = core;
   async function run() {
-    await quotaTable(state).forgetOlderThan(2 * HOUR, store.manager);
-    await threadTable(state, 'build').forgetOlderThan(BUILD_THREAD_MS, store.manager);
+    await quotaTable(state).forgetOlderThan(2 * HOUR, core);
+    await threadTable(state, 'build').forgetOlderThan(BUILD_THREAD_MS, core);
     for (const kind of ['pull_request', 'issue', 'topic'] as const) {
       await threadTable(state, kind).forgetOlderThan(
         Math.max(core.site.config.journal.retention, 400 * 24 * HOUR),
-        store.manager,
+        core,
       );
     }
   }

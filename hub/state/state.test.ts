@@ -2,8 +2,10 @@ import { randomBytes } from 'node:crypto';
 import { beforeAll, expect, test } from 'vitest';
 import { z } from 'zod';
 import { connectToNats } from '../../bus/connect.ts';
+import { DAY, HOUR, jumpDate, passTime } from '../../test/support/clock.ts';
 import { startNats } from '../../test/support/nats.ts';
 import { cleanUp } from '../../test/support/scratch.ts';
+import { SteadyClock } from '../clock/steady.ts';
 import { openStore, type Store } from '../journal/store.ts';
 import { State } from './state.ts';
 
@@ -34,15 +36,21 @@ test('a value moved to another name does not open', async () => {
   await expect(roles.get('mallory')).rejects.toThrow('authenticate');
 });
 
-test('old values are forgotten, in their own table alone', async () => {
+test('old values are forgotten, in their own table alone, and never because of the date', async () => {
+  const core: any = { state, store, journal: { clock: new SteadyClock() } };
+  core.journal.clock.witness(Date.now());
   const [brief, lasting] = [state.table('brief', z.number()), state.table('lasting', z.number())];
-  await brief.forgetOlderThan(0, store.manager);
   await lasting.update('a', () => 1);
   await brief.update('a', () => 1);
+  await brief.update('b', () => 1);
+  await brief.forgetOlderThan(HOUR, core);
 
-  await brief.forgetOlderThan(3_600_000, store.manager);
+  jumpDate(730 * DAY);
+  await brief.forgetOlderThan(HOUR, core);
   expect(await brief.get('a')).toBe(1);
 
-  await brief.forgetOlderThan(-3_600_000, store.manager);
-  expect([await brief.get('a'), await lasting.get('a')]).toEqual([undefined, 1]);
+  passTime(HOUR);
+  await brief.update('b', () => 2);
+  await brief.forgetOlderThan(HOUR, core);
+  expect([await brief.get('a'), await brief.get('b'), await lasting.get('a')]).toEqual([undefined, 2, 1]);
 });

@@ -1,6 +1,8 @@
 import type { JetStreamManager } from '@nats-io/jetstream';
 import type { KV } from '@nats-io/kv';
 import type { z } from 'zod';
+import { oldThrough } from '../clock/ageing.ts';
+import type { Core } from '../core.ts';
 import { decrypt, encrypt } from '../keys/cipher.ts';
 import { isConflict } from './conflict.ts';
 import { onLiveServer } from './placement.ts';
@@ -53,20 +55,24 @@ export class StateTable<Schema extends z.ZodType> {
     return entries;
   }
 
-  /** Drops what has not been written for this long. Unlike `delete`, it leaves no marker behind. */
-  async forgetOlderThan(ms: number, manager: JetStreamManager): Promise<void> {
-    const { bucket } = this.store;
-    let last = 0;
-    for await (const { created, revision } of await bucket.history({ key: this.#path('>') })) {
-      if (created.getTime() > Date.now() - ms) break;
-      last = revision;
-    }
+  /** Changes whenever any of its values does. */
+  async version(manager: JetStreamManager): Promise<number> {
+    const { stream, filter } = await this.#place();
+    return (await manager.streams.getMessage(stream, { last_by_subj: filter }))?.seq ?? 0;
+  }
+
+  /** Drops what has not been written for this long, if it is called now and again. Unlike `delete`, it leaves no marker behind. */
+  async forgetOlderThan(ageMs: number, core: Pick<Core, 'state' | 'journal' | 'store'>): Promise<void> {
+    const { manager } = core.store;
+    const last = await oldThrough(core, { name: this.table, ageMs, end: await this.version(manager) });
     if (last === 0) return;
-    const { bucket: name, streamInfo } = await bucket.status();
-    await manager.streams.purge(streamInfo.config.name, {
-      filter: `$KV.${name}.${this.#path('>')}`,
-      seq: last + 1,
-    });
+    const { stream, filter } = await this.#place();
+    await manager.streams.purge(stream, { filter, seq: last + 1 });
+  }
+
+  async #place(): Promise<{ stream: string; filter: string }> {
+    const { bucket, streamInfo } = await this.store.bucket.status();
+    return { stream: streamInfo.config.name, filter: `$KV.${bucket}.${this.#path('>')}` };
   }
 
   #path(name: string): string {

@@ -29,6 +29,8 @@ export interface TokenInfo extends Principal {
   created: string;
   created_by: string;
   expires?: string;
+  /** It came back with a restore and may have been revoked, so it does not work until it is confirmed. */
+  held?: boolean;
 }
 
 export interface NewToken extends TokenInfo {

@@ -32,6 +32,8 @@ export type VerifyLine =
   { progress: { done: number; total: number } } | { result: Verification } | { error: string };
 
 export interface AuditStatus {
+  /** By the hub's clock. */
+  time: string;
   public_key: string;
   key: string;
   /** `text` is what `POST /audit/verify` takes as `seal`, so keep it somewhere else. */

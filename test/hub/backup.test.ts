@@ -1,10 +1,12 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { jetstreamManager } from '@nats-io/jetstream';
-import { beforeAll, expect, test } from 'vitest';
-import { inspect } from '../../hub/backup/archive.ts';
-import { alert, alertPipeline } from '../support/alerts.ts';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { inspect, readParts, toLines } from '../../hub/backup/archive.ts';
+import { alert, alertPipeline, ECHO } from '../support/alerts.ts';
+import { DAY, wrongDate } from '../support/clock.ts';
 import { recordsOf, TestHub } from '../support/hub.ts';
 
 const MARKER = 'Marker7391';
@@ -97,6 +99,90 @@ test('a store is replaced only when its hub is stopped and that is asked for, an
   const { traces } = await hub.api('GET', '/traces?type=action');
   expect(traces[0].title).toMatch(/restore.*the backup of/);
   expect((await hub.cli('audit', 'verify', '--json')).json).toMatchObject({ ok: true });
+});
+
+describe('after a token was revoked and traces were erased, an older backup', () => {
+  let hub: TestHub;
+  let tokens: Record<string, string>;
+  let erased: string[];
+  const statusOf = async (hub: TestHub, name: string) =>
+    (await hub.api('GET', '/tokens', undefined, tokens[name])).status ?? 200;
+  const expectRemovalsToHold = async () => {
+    expect([await statusOf(hub, 'gone'), await statusOf(hub, 'kept')]).toEqual([401, 200]);
+    for (const id of erased) expect(await hub.api('GET', `/traces/${id}`)).toMatchObject({ erased: true });
+    expect(await hub.post('alerts', alert('AfterBackup'))).toMatchObject({ duplicate: true });
+  };
+
+  beforeAll(async () => {
+    hub = await (await alertPipeline()).hub.start();
+    const create = async (name: string) =>
+      (await hub.api('POST', '/tokens', { name, role: 'admin', projects: ['*'] })).token;
+    tokens = { gone: await create('gone'), kept: await create('kept') };
+    erased = [(await hub.send('alerts', alert('BeforeBackup'))).trace_id];
+    await hub.stop();
+    cpSync(join(hub.dir, 'data'), join(hub.dir, 'snapshot'), { recursive: true });
+    cpSync(join(hub.dir, 'keys'), join(hub.dir, 'old-keys'), { recursive: true });
+    await hub.start();
+    await hub.cli('backup', 'old.backup');
+
+    erased.push((await hub.send('alerts', alert('AfterBackup'))).trace_id);
+    for (const id of erased) await hub.api('POST', `/traces/${id}/erase`);
+    await hub.api('DELETE', '/tokens/gone');
+    await hub.stop();
+  });
+
+  test('that NATS cannot load leaves the store as it was', async () => {
+    async function* spoiled() {
+      let stream = '';
+      for await (const part of readParts(join(hub.dir, 'old.backup'))) {
+        if (part.kind === 'stream') stream = part.config.name;
+        yield part.kind === 'chunk' && stream === 'SIGNALBOX_EVENTS' ? { ...part, base64: 'AAAA' } : part;
+      }
+    }
+    await writeFile(join(hub.dir, 'spoiled.backup'), toLines(spoiled()));
+
+    expect(await hub.cli('restore', 'spoiled.backup', '--replace')).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(/the store is as it was before: NATS refused/),
+    });
+    expect(readdirSync(join(hub.dir, 'data')).filter((name) => name.endsWith('.backup'))).toEqual([]);
+    await hub.start();
+    await expectRemovalsToHold();
+    expect((await hub.cli('audit', 'verify', '--json')).json).toMatchObject({ ok: true });
+    await hub.stop();
+  });
+
+  test('brings neither back, whatever the date', async () => {
+    hub.env = wrongDate(-730 * DAY);
+    const { json } = await hub.cli('restore', 'old.backup', '--replace', '--json');
+    expect(json).toMatchObject({ revoked: ['gone'], erased, held: [] });
+    hub.env = {};
+    await hub.start();
+    await expectRemovalsToHold();
+    expect((await hub.cli('audit', 'verify', '--json')).json).toMatchObject({ ok: true });
+    await hub.stop();
+  });
+
+  test("that is a disk's snapshot brings neither back", async () => {
+    rmSync(join(hub.dir, 'data'), { recursive: true });
+    cpSync(join(hub.dir, 'snapshot'), join(hub.dir, 'data'), { recursive: true });
+    await hub.start();
+    await expectRemovalsToHold();
+    await hub.stop();
+  });
+
+  test('holds its tokens until an admin confirms them, where the outside copy is older still', async () => {
+    const other = new TestHub(hub.config, { 'mine.mjs': ECHO });
+    cpSync(join(hub.dir, 'old-keys'), join(other.dir, 'keys'), { recursive: true });
+    expect((await other.cli('restore', join(hub.dir, 'old.backup'))).stdout).toMatch(
+      /token confirm NAME": gone, kept/,
+    );
+    await other.start();
+    expect([await statusOf(other, 'gone'), await statusOf(other, 'kept')]).toEqual([401, 401]);
+
+    await other.cli('token', 'confirm', 'kept');
+    expect([await statusOf(other, 'gone'), await statusOf(other, 'kept')]).toEqual([401, 200]);
+  });
 });
 
 test('expiry waits for a backup, so that one is whole however often traces expire', async () => {

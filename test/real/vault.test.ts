@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { beforeAll, expect, test, vi } from 'vitest';
 import { Unavailable, UsageError } from '../../schemas/errors.ts';
 import { alert, alertPipeline } from '../support/alerts.ts';
+import { passTime } from '../support/clock.ts';
 import { startSink } from '../support/http.ts';
 import { recordsOf, TestHub } from '../support/hub.ts';
 import { keyBuckets, openKeyring, setClock, writingKey } from '../support/keyring.ts';
@@ -137,7 +138,7 @@ test('a wrong key, token or address stops the start, and no key is made in Vault
 
 test('an AppRole login is renewed, and made afresh when it is revoked', async () => {
   const { stored } = await open({ appRole: await appRole('renewed', { token_ttl: '1h' }) });
-  setClock(Date.now() + 40 * 60_000);
+  passTime(40 * 60_000);
   await stored.wrapper.keepAlive();
   const tokens = await tokensOf('renewed');
   expect(tokens).toMatchObject([{ last_renewal_time: expect.any(Number) }]);
@@ -150,7 +151,7 @@ test('a login that renewal cannot extend is replaced before it runs out', async 
   const login = await appRole('capped', { token_ttl: '1h', token_max_ttl: '1h' });
   const { stored } = await open({ appRole: login });
   await expect.poll(async () => (await tokensOf('capped'))[0].ttl).toBeLessThan(3598);
-  setClock(Date.now() + 40 * 60_000);
+  passTime(40 * 60_000);
   await stored.wrapper.keepAlive();
   expect(await tokensOf('capped')).toHaveLength(2);
 });

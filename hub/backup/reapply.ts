@@ -1,0 +1,38 @@
+import type { AuditParts } from '../audit/parts.ts';
+import type { Core } from '../core.ts';
+import { actionRecord, recordChange } from '../traces/actions.ts';
+
+const HUB = { name: 'signalbox' };
+
+export interface Reapplied {
+  /** The names of tokens. */
+  revoked: string[];
+  /** The ids of traces. */
+  erased: string[];
+}
+
+/** Revokes and erases again what the ledger has and the store has lost, as to a restore or a disk's snapshot. */
+export async function reapplyRemovals(core: Core, { ledger, seals, eraser }: AuditParts): Promise<Reapplied> {
+  const { access, index, journal } = core;
+  const entries = await ledger.entries();
+
+  const hashes = new Set(entries.flatMap((entry) => ('revoked' in entry ? entry.revoked : [])));
+  const revoked = await access.tokens.namesWhere((hash) => hashes.has(hash));
+  for (const name of revoked) {
+    await recordChange(core, actionRecord(HUB, 'revoke token again', name));
+    await access.tokens.revoke(name);
+  }
+
+  await journal.caughtUp();
+  const expired = (await seals.end()).seal?.expiry?.through.events ?? 0;
+  const latest = new Map(
+    entries.flatMap((entry) => ('erased' in entry ? [[entry.erased.trace, entry]] : [])),
+  );
+  // A trace that the store lacks gets its tombstone too, or its webhook would be accepted anew.
+  const lost = [...latest.values()].filter(
+    ({ erased, sequence }) => sequence > expired && !index.erasures.has(erased.trace),
+  );
+  for (const { erased } of lost)
+    await eraser.carryOut(erased, actionRecord(HUB, 'erase', 'again, after a rollback'));
+  return { revoked, erased: lost.map(({ erased }) => erased.trace) };
+}
