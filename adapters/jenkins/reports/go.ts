@@ -1,4 +1,5 @@
 import { BadInput } from '../../../schemas/errors.ts';
+import { DEEPEST_NESTING } from '../../payload/json.ts';
 import { brokenSuite, type Facts, isRed, type Reading, type Run, withRetriesJoined } from './runs.ts';
 import type { Outcome } from './tally.ts';
 import { type Fields, fields, text } from './values.ts';
@@ -31,11 +32,14 @@ function factsOf(output: string): Facts {
   const logged = lines.findLastIndex((line) => LOGGED.test(line));
   const message =
     lines.find((line) => CRASH.test(line)) ?? lines.slice(Math.max(0, logged), logged + 10).join('\n');
-  return { message: message.replace(/\s+Error Trace:.*?\n\s*Error:\s+/s, ' '), details: lines.join('\n') };
+  return {
+    message: message.replace(/\n\s{1,20}Error Trace:.{0,2000}?\n\s{1,20}Error:\s+/s, ''),
+    details: lines.join('\n'),
+  };
 }
 
 const parentsOf = (name: string): string[] =>
-  [...name.matchAll(/\//g)].map(({ index }) => name.slice(0, index));
+  [...name.matchAll(/\//g)].slice(0, DEEPEST_NESTING).map(({ index }) => name.slice(0, index));
 
 /** A panic or a timeout leaves tests unfinished, and a benchmark never says that it has finished. */
 function outcomeOf(test: Test, ofPackage: Outcome | undefined): Outcome {

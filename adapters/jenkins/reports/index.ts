@@ -30,7 +30,7 @@ function readJsonReport(text: string, reading: Reading): TestReport {
   // A package manager prints a banner before the report, and Yarn a line after it.
   const document = text
     .slice(Math.max(0, text.search(/^[ \t]*[{[]/m)))
-    .replace(/\n(?:Done in|info Visit) .*\s*$/, '');
+    .replace(/\n(?:Done in |info Visit |error Command failed).*/g, '');
   const json = fields(readJson(Buffer.from(document)));
   if (Array.isArray(json.testResults)) return reportOf(readJest(json));
   if (Array.isArray(fields(json.results).tests)) return reportOf(readCtrf(fields(json.results)));

@@ -6,7 +6,7 @@ const outcomeOf = statuses({
   failed: ['failed'],
   skipped: ['pending', 'skipped', 'todo', 'disabled'],
 });
-const SUITE_FAILED = /^\s*\S*● \S*Test suite failed to run\S*/m;
+const SUITE_FAILED = /Test suite failed to run\S*/;
 
 function runOf(test: Fields, file: string | undefined): Run {
   const outcome = outcomeOf(test.status);
