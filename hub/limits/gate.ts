@@ -3,20 +3,27 @@ import type { IncidentEvent } from '../../schemas/events.ts';
 import type { Core } from '../core.ts';
 import type { TraceTask } from '../index/tasks.ts';
 import type { Entry } from '../journal/journal.ts';
+import type { Task } from '../journal/label.ts';
 import { isSuperseded } from '../order/superseded.ts';
 import { joinStorm } from '../replies/storm-tasks.ts';
 import type { RunRecord } from '../runs/run-record.ts';
 import { skipped } from '../work/steps.ts';
-import { countedAt, heldBack, isHeld } from './holding.ts';
+import { countedAt, heldBack, isHeld, opening } from './holding.ts';
 import { HOUR, type Quotas, TEN_MINUTES } from './quotas.ts';
 
 const NAMES_KEPT_APART = 30;
 const LEAST_WAIT_MS = 30_000;
 
+interface HeldAlert {
+  task: TraceTask;
+  /** The replies that will name it. */
+  naming: Task[];
+}
+
 /** Holds back the runs that would only make noise. Each method gives the task's next step, or nothing to let it run. */
 export class Gate {
   /** For each storm, its latest event: the one that will be analysed when the limit allows. */
-  readonly #stormEnds = new Map<string, TraceTask>();
+  readonly #stormEnds = new Map<string, HeldAlert>();
 
   constructor(
     private readonly core: Core,
@@ -24,8 +31,8 @@ export class Gate {
   ) {}
 
   async hold(task: TraceTask, run: RunRecord, signal: AbortSignal): Promise<Entry | undefined> {
-    for (const [storm, { trace, name }] of this.#stormEnds) {
-      if (trace === task.trace && name === task.name) this.#stormEnds.delete(storm);
+    for (const [storm, { task: end }] of this.#stormEnds) {
+      if (end.trace === task.trace && end.name === task.name) this.#stormEnds.delete(storm);
     }
     // What a person has approved is carried out, whatever has come since.
     if (run.route.unlimited || run.isApproved) return undefined;
@@ -90,10 +97,9 @@ export class Gate {
     const cause = `limits.${full.quota.setting} is reached`;
     // In a backlog the window is long over, and the storm's later alerts are still to come.
     const until = Math.max(full.until, Date.now() + LEAST_WAIT_MS);
-    const step = await this.#coalesce(task, this.#stormOf(scope, labels.alertname ?? ''), cause, until);
-    if (status === 'firing' && !isHeld(task))
-      step.tasks.push(...joinStorm(this.core, run, [...scope, String(full.window)]));
-    return step;
+    const isUnnamed = status === 'firing' && !isHeld(task);
+    const naming = isUnnamed ? joinStorm(this.core, run, [...scope, String(full.window)]) : [];
+    return this.#coalesce({ task, naming }, this.#stormOf(scope, labels.alertname ?? ''), cause, until);
   }
 
   /** Each alert name keeps a last alert of its own, so that noise cannot swallow an outage, up to a number of names. */
@@ -104,12 +110,15 @@ export class Gate {
     return this.#stormEnds.has(own) || names < NAMES_KEPT_APART ? own : shared;
   }
 
-  async #coalesce(task: TraceTask, storm: string, cause: string, until: number) {
+  async #coalesce({ task, naming }: HeldAlert, storm: string, cause: string, until: number): Promise<Entry> {
     const end = this.#stormEnds.get(storm);
-    if (end && end.since > task.since) return skipped(task, `${cause}; coalesced into trace ${end.trace}`);
+    if (end && end.task.since > task.since)
+      return opening(naming, skipped(task, `${cause}; coalesced into trace ${end.task.trace}`));
 
-    this.#stormEnds.set(storm, { ...task, step: task.step + 1 });
-    if (end) await this.core.journal.append(skipped(end, `${cause}; coalesced into trace ${task.trace}`));
-    return heldBack(task, `${cause}; the storm's last alert will be analysed`, until);
+    this.#stormEnds.set(storm, { task: { ...task, step: task.step + 1 }, naming });
+    // This can overtake the step that held that alert back, which is then never written. So it opens the same replies.
+    const reason = `${cause}; coalesced into trace ${task.trace}`;
+    if (end) await this.core.journal.append(opening(end.naming, skipped(end.task, reason)));
+    return opening(naming, heldBack(task, `${cause}; the storm's last alert will be analysed`, until));
   }
 }

@@ -5,9 +5,8 @@ import type { Task } from '../journal/label.ts';
 import { deferred } from '../work/steps.ts';
 
 /** The step of a task that must wait for a limit. */
-export function heldBack(task: TraceTask, reason: string, until: number): Entry & { tasks: Task[] } {
-  const { tasks = [], ...entry } = deferred({ ...task, held: task.step + 1 }, reason, until);
-  return { ...entry, tasks };
+export function heldBack(task: TraceTask, reason: string, until: number): Entry {
+  return deferred({ ...task, held: task.step + 1 }, reason, until);
 }
 
 export const isHeld = ({ held, step }: Task): boolean => held === step;
@@ -20,3 +19,9 @@ export function countedAt({ index }: Pick<Core, 'index'>, task: TraceTask): numb
   if (isHeld(task)) return Date.now();
   return task.step === 0 ? (index.traces.get(task.trace)?.time ?? task.since) : undefined;
 }
+
+/** The step, which now also opens the replies that say what was held back. */
+export const opening = (replies: Task[], step: Entry): Entry => ({
+  ...step,
+  tasks: [...(step.tasks ?? []), ...replies],
+});

@@ -6,14 +6,16 @@ import { now } from '../../schemas/records.ts';
 import type { Core } from '../core.ts';
 import type { TraceTask } from '../index/tasks.ts';
 import type { Entry } from '../journal/journal.ts';
-import { heldBack } from '../limits/holding.ts';
+import { heldBack, opening } from '../limits/holding.ts';
 import type { Quotas } from '../limits/quotas.ts';
 import type { RunRecord } from '../runs/run-record.ts';
 import type { Term } from '../work/leadership.ts';
 import type { Worker } from '../work/scheduler.ts';
 import { failed, forADay, nextStep, skipped } from '../work/steps.ts';
 import { openReply } from './destinations.ts';
+import { TOO_MANY_TICKETS } from './manners.ts';
 import { loadParcel, type Parcel, replyOf } from './parcel.ts';
+import { joinWaiting } from './storm-tasks.ts';
 import { Storms } from './storms.ts';
 import { Threads } from './threads.ts';
 
@@ -94,7 +96,13 @@ export class Courier implements Worker {
     }
 
     const outcome = await this.#threads.post(comments, parcel);
-    if ('held' in outcome && outcome.until) return heldBack(task, outcome.held, outcome.until);
+    if ('held' in outcome && outcome.until) {
+      const { held, until } = outcome;
+      return opening(
+        held === TOO_MANY_TICKETS ? joinWaiting(this.core, parcel, until) : [],
+        heldBack(task, held, until),
+      );
+    }
     const step =
       'held' in outcome
         ? skipped(task, outcome.held)

@@ -7,6 +7,9 @@ import { HOUR, type Quotas } from '../limits/quotas.ts';
 import type { Held } from './converge.ts';
 import type { Parcel } from './parcel.ts';
 
+const reached = (setting: string) => `limits.${setting} is reached`;
+export const TOO_MANY_TICKETS = reached('ticketsPerHour');
+
 /** The reasons to keep a reply back, though it could be posted. */
 export class Manners {
   constructor(
@@ -44,6 +47,6 @@ export class Manners {
     if (run.route.unlimited || time === undefined) return undefined;
     const limit = limitsOf(this.core.site.project(run.event.project))[setting];
     const full = await this.quotas.take(time, { of: [setting, ...of], limit, windowMs: HOUR });
-    return full && { held: `limits.${setting} is reached`, until: full.until };
+    return full && { held: reached(setting), until: full.until };
   }
 }

@@ -58,7 +58,7 @@ export function stormReport(cause: IncidentEvent, alerts: Alert[]): { event: Inc
       all_clear: isOver,
       summary: isOver
         ? undefined
-        : "These came faster than the project's `limits` let alerts be analysed one by one. Each has a trace of its own.",
+        : "These came faster than the project's `limits` let alerts be answered one by one. Each has a trace of its own.",
       evidence: groups.map(([name, namesakes]) => evidenceOf(name, namesakes)),
     }),
   };

@@ -57,7 +57,15 @@ export function routeControl(core: Core): Feature {
       const pending = pendingFor(principal);
       const count = (id: string, queue: string) =>
         pending.filter(isOf(id)).filter((task) => task.queue === queue).length;
-      const routes = allRoutes().map(
+      const present = allRoutes();
+      // The backlog of a paused route that has left the config waits for a resume or a purge, so it must be seen.
+      const known = new Set(present.flatMap(({ id }) => core.site.names.allOf('routes', id)));
+      const stranded = pending.filter(({ route }) => pauses.has(route) && !known.has(route));
+      const gone = [...new Set(stranded.map(({ route }) => route))].map((id) => {
+        const agent = stranded.find(({ route, queue }) => route === id && queue === 'runs')?.target ?? '';
+        return { id, agent, on: [], reply: [], dry_run: false };
+      });
+      const routes = [...present, ...gone].map(
         (route): RouteStatus => ({
           ...route,
           paused: pauses.has(route.id),

@@ -46,13 +46,15 @@ export function productionToolsOf(parts: Parts): ToolHandlers {
   const { index, journal, keyring, toolbox } = parts;
   const projects = () => [...parts.site.config.projects.values()];
 
+  const namesOf = ({ name }: Project) => parts.site.names.allOf('projects', name);
+
   /** The asking project's own comes first. A name that several others use belongs to none. */
   function homeOf(service: string | undefined, own: Project): Project {
     if (service === undefined) return own;
     const refs = [refOf(keyring, 'service', service)];
     const lists = ({ services }: Project) => Object.hasOwn(services, service);
-    const deploys = ({ name }: Project) =>
-      index.traces.find({ projects: [name], type: 'deployment', refs, limit: 1 }).length > 0;
+    const deploys = (project: Project) =>
+      index.traces.find({ projects: namesOf(project), type: 'deployment', refs, limit: 1 }).length > 0;
     if (lists(own) || deploys(own)) return own;
     const listing = projects().filter(lists);
     const [home, another] = listing.length > 0 ? listing : projects().filter(deploys);
@@ -73,7 +75,7 @@ export function productionToolsOf(parts: Parts): ToolHandlers {
   const find = async (project: Project, filter: TraceFilter) =>
     (
       await Promise.all(
-        index.traces.find({ ...filter, projects: [project.name] }).map(({ trace }) => read(trace)),
+        index.traces.find({ ...filter, projects: namesOf(project) }).map(({ trace }) => read(trace)),
       )
     ).flat();
 
