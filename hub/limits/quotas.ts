@@ -71,7 +71,9 @@ export class Quotas {
         const [{ opened, earliest, used }] = windows;
         // With nothing counted in it, a window is not stored, so the clock has to name it.
         window ??= used > 1 ? opened : time - (time % quota.windowMs);
-        if (used > quota.limit) return { quota, until: earliest + quota.windowMs, window };
+        // What arrived while the clock was ahead waits no longer than anything else.
+        const until = Math.min(earliest, Date.now()) + quota.windowMs;
+        if (used > quota.limit) return { quota, until, window };
         counted.push([name, windows]);
       }
       for (const [name, windows] of counted)

@@ -71,7 +71,8 @@ export class Scheduler {
     if (task.queue !== this.worker.queue) return;
     if (task.state === 'pending') {
       this.#pending.set(keyOf(task), task);
-      this.#enqueue(task, (task.due ?? 0) - Date.now());
+      // Never longer than its step asked for, though the clock has been put back since.
+      this.#enqueue(task, (task.due ?? 0) - Math.max(Date.now(), task.time));
     } else {
       const earlier = this.#pending.get(keyOf(task));
       this.#pending.delete(keyOf(task));

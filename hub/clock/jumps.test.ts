@@ -1,0 +1,37 @@
+import { beforeAll, expect, test, vi } from 'vitest';
+import { DAY, HOUR, jumpDate } from '../../test/support/clock.ts';
+import { type TestJournal, testStore } from '../../test/support/journal.ts';
+import { Quotas } from '../limits/quotas.ts';
+import { Scheduler } from '../work/scheduler.ts';
+import { deferred, skipped } from '../work/steps.ts';
+
+let hub: TestJournal;
+beforeAll(async () => {
+  hub = await (await testStore()).open();
+});
+
+test('work that was put off while the date was a day ahead waits only as long as it was meant to', async () => {
+  jumpDate(DAY);
+  const trace = await hub.begin('put off');
+  await hub.journal.appendAndIndex(deferred(hub.index.tasks.ofTrace(trace)[0], 'a limit', Date.now() + 20));
+  vi.useRealTimers();
+
+  const ending = new AbortController();
+  const perform = async (task) => skipped(task, 'done');
+  const worker = { queue: 'runs', groupOf: () => 'all', concurrency: () => 1, perform } as const;
+  const term = { ending: ending.signal, over: ending.signal, assertHeld() {} };
+  const running = new Scheduler(hub, worker, term).run();
+  await expect.poll(() => hub.index.traces.outcomeOf(trace)).toBe('skipped');
+  ending.abort();
+  await running;
+});
+
+test('a limit that was used up while the date was a day ahead holds nothing back for that day', async () => {
+  const quotas = new Quotas(hub);
+  const quota = { of: ['alerts'], limit: 1, windowMs: HOUR };
+  const tomorrow = Date.now() + DAY;
+  await quotas.take(tomorrow, quota);
+
+  expect((await quotas.take(tomorrow, quota))?.until).toBeLessThanOrEqual(Date.now() + HOUR);
+  expect(await quotas.take(Date.now(), quota)).toBeUndefined();
+});
