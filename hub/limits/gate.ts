@@ -112,7 +112,8 @@ export class Gate {
 
   async #coalesce({ task, naming }: HeldAlert, storm: string, cause: string, until: number): Promise<Entry> {
     const end = this.#stormEnds.get(storm);
-    if (end && end.task.since > task.since)
+    const arrivalOf = ({ trace }: TraceTask) => this.core.index.traces.get(trace)?.sequence ?? 0;
+    if (end && arrivalOf(end.task) > arrivalOf(task))
       return opening(naming, skipped(task, `${cause}; coalesced into trace ${end.task.trace}`));
 
     this.#stormEnds.set(storm, { task: { ...task, step: task.step + 1 }, naming });
