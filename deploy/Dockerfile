@@ -5,11 +5,13 @@ COPY . .
 RUN npm ci && npm prune --omit=dev --ignore-scripts
 
 FROM node:22-trixie-slim
-# nats-server is for a config without nats.url. tini reaps what git and agents leave behind.
+# tini reaps what git and agents leave behind.
 RUN apt-get update \
-    && apt-get install --yes --no-install-recommends ca-certificates git nats-server openssh-client tini \
+    && apt-get install --yes --no-install-recommends ca-certificates git openssh-client tini \
     && rm -rf /var/lib/apt/lists/* \
     && install -d -o node -g node -m 700 /var/lib/signalbox
+# For a config without nats.url. Debian's stable release has a line that NATS's makers no longer support.
+COPY --from=nats:2.15.1-alpine /usr/local/bin/nats-server /usr/local/bin/
 COPY --from=build /opt/signalbox/package.json /opt/signalbox/
 COPY --from=build /opt/signalbox/node_modules /opt/signalbox/node_modules
 COPY --from=build /opt/signalbox/dist /opt/signalbox/dist

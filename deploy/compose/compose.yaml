@@ -36,7 +36,7 @@ services:
 
   nats:
     <<: *hardened
-    image: nats:2.10.27-alpine
+    image: nats:2.15.1-alpine
     command: [--config, /etc/nats/server.conf, --store_dir, /data, --http_port, "8222"]
     read_only: true
     cap_drop: [ALL]
@@ -58,6 +58,7 @@ services:
     <<: *hardened
     image: hashicorp/vault:2.0.1
     command: [server]
+    cap_add: [IPC_LOCK] # the image's program carries this capability, and cannot be started without it
     environment:
       VAULT_ADDR: http://127.0.0.1:8200
       SKIP_SETCAP: "true"

@@ -22,7 +22,7 @@ keys:
 config: {}
 
 nats:
-  image: nats:2.10.27-alpine
+  image: nats:2.15.1-alpine
   storageGi: 20 # for each server; the journal may use four fifths
   passwordSecret: signalbox-nats # NATS_HUB_PASSWORD, NATS_AGENTS_PASSWORD and NATS_ADMIN_PASSWORD
   tlsSecret: signalbox-nats-tls # ca.crt, tls.crt and tls.key
