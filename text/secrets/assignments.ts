@@ -32,20 +32,25 @@ const isQuoted = (after: string) => /^\\?["']/.test(after);
 const SYNTAXES: Syntax[] = [
   // name="password" value="…", and its like in Kubernetes, JSON, Hadoop and property lists
   {
-    link: /(?:["']?,?[\s+-]{1,80}["']?|",")[vV]alue["']? ?[:=] ?|<\/(?:name|key)>[\s+-]{0,80}<(?:value|string)>/y,
+    link: /(?:["']?,?[\s+-]{1,80}["']?|",")(?:\w{1,20}:)?[vV]alue["']? ?[:=] ?|<\/(?:(?:param-)?name|key)>[\s+-]{0,80}<(?:(?:param-)?value|string)>/y,
     setting: ({ before }) => (/(?:name|key)["']?(?: ?[:=] ?["']?|>)$/i.test(before) ? 'plain' : undefined),
   },
   // <password>…</password> and <entry key="password">…</entry>
   {
-    link: /["']?>(?:<!\[CDATA\[|\r?\n[ \t+-]{0,80})?/y,
+    link: /["']?(?: [\w:]{1,30}="[^"<>\n]{0,200}"){0,4}>(?:[\s+-]{0,80}<value>)?(?:<!\[CDATA\[|\r?\n[ \t+-]{0,80})?/y,
     setting: ({ before }, _, after) =>
       /(?:<|<\w+:|(?:name|key)=["'])$/.test(before) && /^[^\s<]+[\s+-]*(?:<\/|$)|\]\]>/.test(after)
         ? 'quoted'
         : undefined,
   },
+  // The default in ${PASSWORD:-…} or ${db.password:…}
+  {
+    link: /:[-=]?(?![?+ ])/y,
+    setting: ({ before }) => (before.endsWith('${') ? 'quoted' : undefined),
+  },
   // password = …, "password": …, ['password'] => …, password: string = …
   {
-    link: /(?:\\?["'`]\]?)?(?:(?:: ?| )&?[sS]tr(?:ing)?\?? = |[ \t]{0,40}(?::=|=>|\?=|=(?![=~])|:(?!:))[ \t]{0,40})/y,
+    link: /(?:\\?["'`]\]?)?(?:(?:: ?&?[\w[\]?]{1,30}| string) = (?=["'])|[ \t]{0,40}(?::=|=>|<-|(?:\?:|\?\?|\|\|)(?= ["'])|\?=|=(?![=~])|:(?!:))[ \t]{0,40})/y,
     setting(named, link) {
       // `${PASSWORD:?message}` and `arn:…:secret:name` assign nothing.
       if (link === ':' && /(?:\$\{|[:/])$/.test(named.before)) return undefined;
@@ -69,13 +74,13 @@ const SYNTAXES: Syntax[] = [
     link: / {1,8}(?:is )?(?![-=])/y,
     setting({ name, before }, _, after) {
       if (/\b(?:ENV|setx?|setenv) $/.test(before)) return 'plain';
-      if (name.startsWith('-')) return 'unknown';
-      if (!/pass(?:word)?$|pw$|_key$|masterauth/i.test(name) || name === 'PASS' || name === 'pass')
-        return undefined;
       const word = after.split(/\s/, 1)[0] ?? '';
-      return isQuoted(after) || (/^[\w!@#$%^&*+/=.-]+$/.test(word) && /\d/.test(word) && isScrambled(word))
-        ? 'unknown'
-        : undefined;
+      // An option's help text follows it in the same way.
+      if (/^-|^(?:requirepass|auth_pass|masterauth|rootpw|bindpw)$/.test(name))
+        return /\d/.test(word) ? 'plain' : 'unknown';
+      if (!/password$|_key$/i.test(name)) return undefined;
+      const isGenerated = /^(?=.*\d)[\w!@#$%^&*+/=.-]+$/.test(word) && isScrambled(word);
+      return isQuoted(after) || isGenerated ? 'unknown' : undefined;
     },
   },
 ];

@@ -26,6 +26,9 @@ const FORMATS = Object.entries({
   'digitalocean-token': /do[opr]_v1_[0-9a-f]{64}/g,
   'age-key': /AGE-SECRET-KEY-1[A-Z0-9]{58}/g,
   'vault-token': /hv[sbr]\.[\w-]{24,500}/g,
+  'chat-webhook':
+    /discord(?:app)?\.com\/api\/webhooks\/\d{15,22}\/[\w-]{60,100}|\.webhook\.office\.com\/webhookb2\/[\w@/-]{100,400}/g,
+  'telegram-token': /:AA(?<=\d{8}:AA)[\w-]{32,33}(?![\w-])/g,
   'atlassian-token': /ATATT3[\w=-]{50,500}/g,
   jwt: /eyJ(?<=(?:^|[^\w-]|\[\d{1,3}m|\\n)eyJ)[\w-]{10,2000}\.eyJ[\w-]{10,8000}\.[\w-]{10,2000}/g,
 });

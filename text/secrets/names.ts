@@ -5,13 +5,13 @@ const QUALIFIER = 'prod|production|staging|dev|test|live|old|new|base|value|data
 
 /** The end of a name that may be a secret's. The search leaps to these, and `sortOf` then reads the whole name. */
 export const NAME_END = new RegExp(
-  `(?:pass(?:word|wd|phrase|code)?|pwd?|psw|secret|token|key|auth|credentials?)(?:[_.-]?(?:${QUALIFIER}))?(?=[\\s"'\`\\\\:=?>(<])`,
+  `(?:pass(?:word|wd|phrase|code)?|pwd?|ps[wk]|secret|token|key|auth|credentials?|sonar\\.login)(?:[_.-]?(?:${QUALIFIER}))?(?=[\\s"'\`\\\\:=?>(<])`,
   'gi',
 );
 
 const TRAILING = new RegExp(`^(?:${QUALIFIER}|b|64)$`);
 const PASSWORD =
-  /(?:password|passwd|passphrase|passcode|pwd)$|^(?:pw|psw|(?:root|bind|db|admin)pw|(?:db|ssh|store|key|require|admin|root|user|smtp)pass|masterauth)$/;
+  /(?:password|passwd|passphrase|passcode|pwd|storepass|keypass)$|^(?:pw|psw|psk|(?:root|bind|db|admin)pw|(?:db|ssh|require|admin|root|user|smtp)pass|masterauth)$/;
 const KEY = /(?:secret|token)$|^(?:api|secret|access|private|app|auth)key$|^credentials?$/;
 const SECRET_KEYS = setOf(
   'api secret access private account app application auth master signing encryption encrypt crypt license licence client subscription service admin deploy session hmac jwt aes shared consumer integration routing storage write',
@@ -21,6 +21,9 @@ const HARMLESS_KEYS = setOf(
 );
 const HARMLESS_TOKENS = setOf(
   'page next continuation pagination cursor sync idempotency cancellation request lock change resume key unexpected expected csrf xsrf',
+);
+const HARMLESS_PASSES = setOf(
+  'first second last next multi single render compiler test tests must should proxy fastcgi uwsgi grpc',
 );
 const NAMES_OF_SECRETS = setOf('existing pull tls');
 
@@ -35,10 +38,7 @@ export function sortOf(name: string): Sort | undefined {
   // `PASS: name` is a test that passed, and `PWD` a folder.
   if (name === 'PASS' || name === 'PWD' || name === 'OLDPWD') return 'key';
   if (PASSWORD.test(last)) return 'password';
-  if (last === 'pass')
-    return isVariable || /^(?:db|user|admin|smtp|mail|ssh|become|sudo|auth|key|store|proxy|)$/.test(before)
-      ? 'password'
-      : 'key';
+  if (last === 'pass') return HARMLESS_PASSES.has(before) ? undefined : 'password';
   if (last === 'token' && HARMLESS_TOKENS.has(before)) return undefined;
   if (last === 'secret' && NAMES_OF_SECRETS.has(before)) return undefined;
   if (KEY.test(last) || (last === 'key' && SECRET_KEYS.has(before)))
@@ -46,5 +46,5 @@ export function sortOf(name: string): Sort | undefined {
       ? 'password'
       : 'key';
   if (last === 'key') return isVariable && before && !HARMLESS_KEYS.has(before) ? 'key' : undefined;
-  return last === 'auth' ? 'key' : undefined;
+  return last === 'auth' || name.endsWith('sonar.login') ? 'key' : undefined;
 }

@@ -12,7 +12,11 @@ const PHRASES: [kind: string, sort: Sort, pattern: RegExp][] = [
   // Azure's shared access signatures
   ['password', 'key', /([?&]sig=)([\w%+/=]{30,200})/g],
   // SQL, Oracle's logins, and Go's address of a MySQL server
-  ['password', 'password', /(IDENTIFIED (?:WITH \w{1,40} )?BY ["']?|identified by ')([^\s"';]{1,200})/g],
+  [
+    'password',
+    'password',
+    /(IDENTIFIED (?:WITH \w{1,40} )?BY ["']?|identified by '|SET PASSWORD FOR \S{1,200} = ')([^\s"';]{1,200})/g,
+  ],
   ['password', 'password', /((?:jdbc:oracle:thin:|sqlplus (?:-\w )?)\w{1,60}\/)([^\s@]{1,200})@/g],
   ['password', 'password', /(:)([^\s:@"'/]{1,100})@tcp\(/g],
   // Piped into a login
@@ -22,11 +26,12 @@ const PHRASES: [kind: string, sort: Sort, pattern: RegExp][] = [
     /(echo (?:-n )?["']?)([^\s"']{1,200})["']? ?\|[^\n|]{0,200}?(?:--password-stdin|sudo -S)/g,
   ],
   ['password', 'password', /(echo ["']?\w{1,40}:)([^\s"']{1,200})["']? ?\| ?(?:sudo )?chpasswd/g],
+  ['password', 'password', /(getConnection\([^\n,]{1,300}, ?[^\n,]{1,100}, ?")([^\s"]{1,200})"/g],
   // A user and a password, as HTTP clients take them
   [
     'password',
     'password',
-    /((?:auth ?= ?|BasicAuth|Credentials?|PasswordAuthentication)\(["'][^\s"']{1,100}["'], ?["'])([^\s"']{1,200})["']/g,
+    /((?:auth ?= ?|BasicAuth|Credentials?|PasswordAuthentication|\.login)\(["'][^\s"']{1,100}["'], ?["'])([^\s"']{1,200})["']/g,
   ],
 ];
 

@@ -38,6 +38,12 @@ storePassword "§"
 Server=db;Uid=shop;Pwd=§;Encrypt=true
 jdbc:mysql://db/shop?user=shop&password=§&ssl=true
 postgres://shop:§@db.corp/shop
+rabbitmq_default_pass: §
+requirepass '§'
+DriverManager.getConnection(url, "shop", "§");
+<wsse:Password Type="PasswordText">§</wsse:Password>
+password = process.env.DB_PASSWORD || '§'
+DB_PASSWORD: Final = "§"
 ENV ADMIN_PASSWORD §
 mvn -Ddb.password=§ test
 helm upgrade --set auth.password=§ shop
@@ -57,7 +63,14 @@ ALTER ROLE shop WITH PASSWORD '§';
 requests.get(url, auth=("admin", "§"))
 `);
 
-const PASSWORDS = ['s3cr3tPass9', 'Kq7v.Tz91mWx4', 'pa$$w0rd-Zr8n', 'Autumn2031!', 'correctHorseBattery'];
+const PASSWORDS = [
+  's3cr3tPass9',
+  'Kq7v.Tz91mWx4',
+  'pa$$w0rd-Zr8n',
+  'Autumn2031!',
+  'Zebra.Cr0ssing',
+  'correctHorseBattery',
+];
 
 test.each(SPELLINGS)('%j loses its password and nothing else', (spelling) => {
   const [before = '', after = ''] = spelling.split('§');
@@ -91,6 +104,7 @@ test.each([
   ['password', 'X-Api-Key: ', '9f3c'.repeat(8)],
   ['password', '//registry.corp/:_authToken=', filler(30)],
   ['password', 'aws configure set aws_secret_access_key ', `${filler(20)}/${filler(19)}`],
+  ['password', '${DB_PASSWORD:-', 'd3faultPw9'],
   ['alibaba-key', 'id ', `LT${'AI'}5t${filler(18)}`],
   ['sendgrid-token', '\u001b[31m', `SG.${filler(22)}.${filler(43)}`],
   ['huggingface-token', 'line\\n', `hf_${'aBcDeFgHiJkLmNoPq'.repeat(2)}`],
@@ -134,6 +148,9 @@ mkdir -p build2/x86_64 && docker run -p 8080:8080 -u 1000:1000 shop
 FATAL: password authentication failed for user "shop2"
 <input type="password" name="password2" autocomplete="new-password">
 fields = ["password", "address_line2"]
+secret: Ed25519PrivateKey
+ERROR_BAD_TOKEN = 0x80090308
+val credential: Saml2X509Credential = load()
 auths.bind_password=Passwort
 'BAD_PASSPHRASE': GpgBadPassphrase,
 the widget identified by selector

@@ -1,4 +1,4 @@
-import { isScrambled, setOf, wordsOf } from './words.ts';
+import { isScrambled, setOf, withoutTechnicalWords, wordsOf } from './words.ts';
 
 /** A person chooses a password, so it may be words. A key is generated, and its name often stands for other things. */
 export type Sort = 'password' | 'key';
@@ -19,7 +19,7 @@ const NOT_LITERAL = [
   // Files, addresses, versions, times and regular expressions
   /^(?:~|\.\.?|[A-Z]:)[/\\]|^\/[a-z][\w.-]*(?:\/|$)|^\/Users\/|^[a-z\d_.-]+(?:\/[a-z\d_.-]+)+\/?$/,
   /\.(?:txt|json|ya?ml|pem|key|crt|p12|jks|env|conf|properties|html?|xml|js|ts|py|go|java|sh|png|svg)$|@[a-z][\w-]*\.[a-z]{2,}$/,
-  /^[~^<>=v]*\d+\.\d+(?:\.[\dx]|$)|^\d{4}-\d\d-\d\d|^\d+(?:ms|s|m|h|d|px)$|^\^[[(]|^\^.*\$$|\\[dws][+*{]|\.[*+]|\[\^|\[[a-zA-Z\d]-[a-zA-Z\d]/,
+  /^[~^<>=v]*\d+\.\d+(?:\.[\dx]|$)|^0x[\da-fA-F]{1,8}$|^\d{4}-\d\d-\d\d|^\d+(?:ms|s|m|h|d|px)$|^\^[[(]|^\^.*\$$|\\[dws][+*{]|\.[*+]|\[\^|\[[a-zA-Z\d]-[a-zA-Z\d]/,
 ];
 
 const MADE_UP =
@@ -41,8 +41,8 @@ const SENTENCE_WORDS = setOf(
   'a an the is are be not no must should can cannot to of for in or and was has too at least please with',
 );
 
-const EXPRESSION =
-  /^[&*!@:-]{0,2}[A-Za-z_$][\w$]*(?:(?:[?!]?\.|::|->)[A-Za-z_$][\w$]*)*(?:([([<{])|[!?]{0,2}$)/;
+/** Up to the bracket of a call, an index or a type's argument. */
+const CALL = /^[&*!@:-]{0,2}[A-Za-z_$][\w$]*(?:(?:[?!]?\.|::|->)[A-Za-z_$][\w$]*)*[([<{]/;
 
 const hasRandomCase = (value: string): boolean =>
   value.length >= 10 && value.length / wordsOf(value).length < 3;
@@ -54,23 +54,32 @@ const isPassphrase = (value: string): boolean =>
     (word) => SENTENCE_WORDS.has(word) || NAMING_WORDS.has(word) || PLACEHOLDER_WORDS.has(word),
   );
 
+const MEMBER = /^[a-z_]\w*\.[A-Za-z_]|^[A-Za-z_]+(?:\.[A-Za-z_]+)+$|::|->/;
+const CONSTANT = /^[A-Z\d]+(?:_[A-Z\d]+)+$/;
+/** As in `bl4ck` or `t0ken`, though `user1password` is a variable. */
+const DIGIT_FOR_LETTER = /[A-Za-z][013457]{1,2}[a-z]|^[01345][a-z]{3}/;
+const SIGN = /[!@#$%^&*+?~]/;
+/** A single word, or two, is as likely a label, a type or a variable. */
+const SEVERAL_WORDS = /^[a-z]{18,}$|^(?=.{14})(?:[a-z]+(?:[A-Z-][a-z]+){2,}|(?:[A-Z][a-z]+){3,}!)$/;
+/** Base 64 or base 36 that happens to be pronounceable. */
+const ENCODED = /^(?=.*\d[A-Za-z]+\d)[A-Za-z\d+/]{16,}={0,2}$|^(?=.*\d[a-z])[a-z\d]{14,}$/;
+
 /** Judges a value that is words, with perhaps a number or a sign: `Summer2024!`, but not `userPassword2`. */
 function isChosenPassword(value: string, setting: Setting): boolean {
   const words = wordsOf(value);
-  if (words.some((word) => PLACEHOLDER_WORDS.has(word)) || /^[A-Z\d]+(?:_[A-Z\d]+)+$/.test(value))
+  if (words.some((word) => PLACEHOLDER_WORDS.has(word)) || CONSTANT.test(value)) return false;
+  const plain = withoutTechnicalWords(value);
+  const isName = words.some((word) => NAMING_WORDS.has(word));
+  const hasSign = SIGN.test(plain) || (setting !== 'unknown' && /^[A-Z]\w*\./.test(plain));
+  if (/\d/.test(plain) && hasSign) return true;
+  if (DIGIT_FOR_LETTER.test(plain) && !(isName && setting === 'unknown' && /^\D+1\D+$/.test(plain)))
+    return true;
+  if (setting !== 'quoted' && MEMBER.test(value) && (setting === 'unknown' || !/\d/.test(plain)))
     return false;
-  const hasDigit = /\d/.test(value.replace(/(?:base|sha|utf|int|md|oauth|pkcs|float)-?\d+/gi, ''));
-  if (hasDigit && /[!@#$%^&*+?~]/.test(value)) return true;
-  if (/[a-z][01345@$][a-z]/i.test(value) && hasDigit && setting !== 'unknown') return true;
-  if (words.some((word) => NAMING_WORDS.has(word)))
-    return /[a-zA-Z]\d{3,}$/.test(value) || (setting === 'plain' && /[a-zA-Z]\d\d$/.test(value));
-  if (hasDigit || /\w[@#$%^&]\w/.test(value)) return true;
-  if (setting === 'plain' && /^[a-z]|^(?:[A-Z][a-z]+){2}/.test(value)) return value.length >= 8;
-  // A single word, or two, is as likely a label, a type or a variable.
-  return (
-    /^[a-z]{18,}$/.test(value) ||
-    (words.length >= 3 && value.length >= 14 && /^[a-z]+(?:[A-Z-][a-z]+)+$|^(?:[A-Z][a-z]+)+!$/.test(value))
-  );
+  if (isName) return (setting === 'plain' ? /[a-z]\d{2,}$/i : /[a-z]\d{3,}$/i).test(plain);
+  if (/\d|\w[@#$%^&]\w/.test(plain) || SEVERAL_WORDS.test(value)) return true;
+  // One capitalised word is a label among translations.
+  return setting === 'plain' && value.length >= 8 && /^[a-z]|^(?:[A-Z][a-z]+){2}/.test(value);
 }
 
 /** Whether what is given for a password or key is the thing itself: no reference, placeholder, name or expression. */
@@ -81,14 +90,9 @@ export function isSecretValue(value: string, sort: Sort, setting: Setting): bool
   if (NOT_LITERAL.some((pattern) => pattern.test(value))) return false;
   if (!/[A-Za-z]/.test(value)) return sort === 'password' && setting !== 'unknown' && /^\d+$/.test(value);
 
-  const expression = setting === 'quoted' ? null : EXPRESSION.exec(value);
-  if (expression?.[1] && !isScrambled(expression[0])) return false;
-  if (isScrambled(value) && (/\d/.test(value) || hasRandomCase(value))) return true;
-  if (expression && /^[a-z]\w*\.[a-z_]|::|->/i.test(value) && (setting === 'unknown' || !/\d/.test(value)))
-    return false;
+  const called = setting === 'quoted' ? undefined : CALL.exec(value)?.[0];
+  if (called && !isScrambled(called)) return false;
+  if (isScrambled(value) && (/\d/.test(withoutTechnicalWords(value)) || hasRandomCase(value))) return true;
   if (sort === 'password') return isChosenPassword(value, setting);
-  return (
-    /^(?=.*\d[A-Za-z]+\d)[A-Za-z\d+/]{16,}={0,2}$|^(?=.*\d[a-z])[a-z\d]{14,}$/.test(value) ||
-    (setting === 'quoted' && /[a-z][01345][a-z]/.test(value) && !/k8s|e2e/.test(value))
-  );
+  return ENCODED.test(value) || (setting === 'quoted' && DIGIT_FOR_LETTER.test(withoutTechnicalWords(value)));
 }
