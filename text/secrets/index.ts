@@ -5,8 +5,8 @@ import { inPhrases } from './phrases.ts';
 import type { Secret } from './secret.ts';
 import { byProviderRules } from './secretlint.ts';
 
-/** Where two find the same secret, the earlier one names its kind. */
-const FINDERS = [inKnownFormats, byProviderRules, inPhrases, inAssignments, onCommandLines];
+/** Most of an event's strings are one name each, and only a secret's own form could show in those. */
+const ONE_WORD = /^[\w.$/-]*$/;
 
 /** No secret fits into less, together with what gives it away. */
 const SHORTEST_TEXT = 10;
@@ -14,8 +14,13 @@ const SHORTEST_TEXT = 10;
 /** The secrets of a text, in order and apart from each other. Time is linear in the text's length. */
 export function findSecrets(text: string): Secret[] {
   if (text.length < SHORTEST_TEXT) return [];
+  // Where two find the same secret, the earlier one names its kind.
+  let found = inKnownFormats(text).concat(byProviderRules(text));
+  if (!ONE_WORD.test(text)) found = found.concat(inPhrases(text), inAssignments(text), onCommandLines(text));
+  if (found.length < 2) return found;
+
   const apart: Secret[] = [];
-  for (const secret of FINDERS.flatMap((find) => find(text)).sort((a, b) => a.start - b.start)) {
+  for (const secret of found.sort((a, b) => a.start - b.start)) {
     const last = apart.at(-1);
     if (last && secret.start < last.end) last.end = Math.max(last.end, secret.end);
     else apart.push(secret);

@@ -5,6 +5,7 @@ import { matchesOf, type Secret } from './secret.ts';
 /** These judge whole files or URLs, or would let a comment in the text switch the masking off. */
 const NOT_FOR_TOKENS = /-(aws|gcp|privatekey|basicauth|database-connection-string|filter-comments)$/;
 
+const SHORTEST_TOKEN = 24;
 /** A long word with a mark after its provider's prefix, or Databricks's, which has none. */
 const CANDIDATE = /(?<![\w.-])(?=[\w.-]{24})[\w.-]{0,40}?(?:[_.-]|dapi)[\w.+/=-]{20,2000}/g;
 /** No name has this many characters in a row without a syllable, and every token has. */
@@ -36,6 +37,7 @@ function tokensIn(content: string): Secret[] {
 
 /** The rules see only words that could be tokens, so a log costs one pass and no rule meets a long input. */
 export function byProviderRules(text: string): Secret[] {
+  if (text.length < SHORTEST_TOKEN || !UNPRONOUNCEABLE.test(text)) return [];
   return matchesOf(CANDIDATE, text).flatMap(({ 0: word, index }) => {
     if (!UNPRONOUNCEABLE.test(word)) return [];
     const skipped = word.match(REMNANT)?.[0].length ?? 0;
