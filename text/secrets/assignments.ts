@@ -51,7 +51,8 @@ const SYNTAXES: Syntax[] = [
   // password = …, "password": …, ['password'] => …, password: string = …
   {
     link: /(?:\\?["'`]\]?)?(?:(?:: ?&?[\w[\]?]{1,30}| string) = (?=["'])|[ \t]{0,40}(?::=|=>|<-|(?:\?:|\?\?|\|\|)(?= ["'])|\?=|=(?![=~])|:(?!:))[ \t]{0,40})/y,
-    setting(named, link) {
+    setting(named, link, after) {
+      if (/^(?:OLD)?PWD$/.test(named.name) && /^["']?\//.test(after)) return undefined;
       // `${PASSWORD:?message}` and `arn:…:secret:name` assign nothing.
       if (link === ':' && /(?:\$\{|[:/])$/.test(named.before)) return undefined;
       if ((named.name === 'PASS' && link !== '=') || (named.name === 'pass' && link === ':'))

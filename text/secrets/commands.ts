@@ -8,13 +8,14 @@ const USER = String.raw`["']?[\w.@\\\${}-]{0,100}`;
 
 /** Each program, and what stands just before a password among its arguments. */
 const OPTIONS: Record<string, string> = {
-  'mysql|mysqldump|mysqladmin|mysqlimport|mysqlsh|mariadb|mariadb-dump|7z|7za|unrar': '-p',
+  'mysql|mysqldump|mysqladmin|mysqlcheck|mysqlimport|mysqlsh|mariadb|mariadb-dump|7z|7za|unrar': '-p',
   curl: `(?:-[a-zA-Z]{0,4}[uU] ?|--(?:proxy-)?user[ =])${USER}:`,
   'http|https': `(?:-a |--auth[ =])${USER}:`,
   lftp: `-u ${USER},`,
   vault: 'login ',
   rabbitmqctl: String.raw`(?:add_user|change_password) \S{1,100} `,
   signtool: '/p ',
+  skopeo: `--(?:src-|dest-)?creds[ =]${USER}:`,
   sshpass: '-p ?',
   'login|unlock-keychain|create-keychain|twine|jfrog|mongo|mongosh|mongodump|mongorestore|mongoexport|mongoimport':
     '-p[ =]',

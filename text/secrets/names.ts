@@ -35,8 +35,8 @@ export function sortOf(name: string): Sort | undefined {
   const before = words.at(-2) ?? '';
   const isVariable = /^[A-Z\d_]+$/.test(name);
 
-  // `PASS: name` is a test that passed, and `PWD` a folder.
-  if (name === 'PASS' || name === 'PWD' || name === 'OLDPWD') return 'key';
+  // In capitals it is more often a test's outcome.
+  if (name === 'PASS') return 'key';
   if (PASSWORD.test(last)) return 'password';
   if (last === 'pass') return HARMLESS_PASSES.has(before) ? undefined : 'password';
   if (last === 'token' && HARMLESS_TOKENS.has(before)) return undefined;

@@ -44,6 +44,7 @@ DriverManager.getConnection(url, "shop", "§");
 <wsse:Password Type="PasswordText">§</wsse:Password>
 password = process.env.DB_PASSWORD || '§'
 DB_PASSWORD: Final = "§"
+DSN=shop;UID=shop;PWD=§
 ENV ADMIN_PASSWORD §
 mvn -Ddb.password=§ test
 helm upgrade --set auth.password=§ shop
@@ -151,6 +152,7 @@ fields = ["password", "address_line2"]
 secret: Ed25519PrivateKey
 ERROR_BAD_TOKEN = 0x80090308
 val credential: Saml2X509Credential = load()
+OLDPWD=/Builds/9f3Kd82nXq
 auths.bind_password=Passwort
 'BAD_PASSPHRASE': GpgBadPassphrase,
 the widget identified by selector

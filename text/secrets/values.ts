@@ -94,5 +94,6 @@ export function isSecretValue(value: string, sort: Sort, setting: Setting): bool
   if (called && !isScrambled(called)) return false;
   if (isScrambled(value) && (/\d/.test(withoutTechnicalWords(value)) || hasRandomCase(value))) return true;
   if (sort === 'password') return isChosenPassword(value, setting);
-  return ENCODED.test(value) || (setting === 'quoted' && DIGIT_FOR_LETTER.test(withoutTechnicalWords(value)));
+  const plain = withoutTechnicalWords(value);
+  return ENCODED.test(plain) || (setting === 'quoted' && DIGIT_FOR_LETTER.test(plain));
 }
