@@ -36,8 +36,8 @@ export async function provideNatsServer(
   sources?: Source[],
 ): Promise<string> {
   const cache = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'signalbox');
-  // Each line of NATS has a file of its own, so that an upgrade replaces no program that a hub is running.
-  const cached = join(cache, `nats-server-${SHIPPED_NATS.replace(/\.\d+$/, '')}`);
+  // Each line of NATS has a folder of its own, so that an upgrade replaces no program that a hub is running.
+  const cached = join(cache, `nats-${SHIPPED_NATS.replace(/\.\d+$/, '')}`, 'nats-server');
   for (const program of ['nats-server', cached]) if (await isSuitable(program)) return program;
 
   progress(`Installing nats-server into ${cache} (needed once)…`);
