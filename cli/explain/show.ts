@@ -35,7 +35,7 @@ export function showLog(file: string, { cause, lines, passage, trouble }: Explan
   if (lines.length === 0) return heading(file, 'The log has nothing to explain.');
   const answer = cause
     ? sentenceOf(cause, passage)
-    : 'No line names an error. The failed step ended like this:';
+    : 'No line clearly names an error. The failed step ended like this:';
   const advice = trouble
     ? [`${trouble.reason} (line ${trouble.number}), so a re-run would likely pass.`]
     : [];

@@ -42,7 +42,9 @@ export function strengthOf(row: Row): number {
     return 0;
   if (has(row, 'frame') && !has(row, 'exception', 'diagnostic', 'errorLabel')) return 0;
   const strength = STRENGTHS.find(([cue]) => has(row, cue))?.[1] ?? 0;
-  const isAside = has(row, 'warning', 'chatter', 'tally') && !has(row, 'diagnostic', 'failedTest', 'verdict');
+  const isAside =
+    (has(row, 'warning', 'tally') || (has(row, 'chatter') && strength > HINT)) &&
+    !has(row, 'diagnostic', 'failedTest', 'verdict');
   return isAside ? strength / 2 : strength;
 }
 

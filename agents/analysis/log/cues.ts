@@ -29,17 +29,17 @@ export const CUES = {
     /^(?:vet: )?\S+\.go:\d+:\d+: |^\S+\.\w+: ?\d+(?::\d+)?:? [A-Z]{1,4}\d{3,4}\b|^\S+:\d+: \*\*\* |^\S+\.(?:scala|java):\d+: (?!warning)|\bl?ld(?:\.\w+)?: (?:error: )?(?:cannot find|unable to find|undefined|library not)|: multiple definition of/,
   ),
   exception: anyOf(
-    /\w(?:Error|Exception)(?::|$| \()|^\*\* (?:\(|exception)|^panic: |panicked at|^Traceback \(most|^Exception(?: in thread|:)|^Caused by:|^stack traceback|\([\w:]+Error\)$/,
+    /\w(?:Error|Exception)(?::|$| \()|Error \[ERR_\w+\]: |^\*\* (?:\(|exception)|^panic: |panicked at|^Traceback \(most|^Exception(?: in thread|:)|^Caused by:|^stack traceback|\([\w:]+Error\)$/,
     /Segmentation fault|core dumped|Sanitizer:|DATA RACE|\b[Uu]n(?:caught|handled) (?:exception|error)/,
   ),
   /** A check says what it has found, or a tool why it cannot go on, without calling it an error. */
   verdict: anyOf(
     /^(?:\* What went wrong:|[Ww]ould reformat|Would reformat:|Diff in |diff (?:--git |-u )?\S+ \S+$|reformatted \S|Fixing \S|- hook id: |go: (?!downloading|finding|extracting|added|upgraded|found|warning)|g?make(?:\[\d+\])?: \*\*\* No )|\.{4}Failed$|:\d+: \S+ ==> /,
     /\b(?:needs? (?:re)?formatting|not (?:properly |correctly )?formatted|incorrectly (?:sorted|formatted)|(?:[Ff]ormat(?:ting)?|style|lint) (?:violations|issues|errors)|import cycle not allowed|conflict is caused by)/,
-    /[Cc]overage.{1,80}(?:not met|not reached|does not meet|is less than|below)|^CONFLICT \(|\b(?:is|are) (?:out of (?:date|sync)|not up.to.date)|: (?:unbound variable|syntax error\b.*|Permission denied|not found)$/,
+    /[Cc]overage.{1,80}(?:not met|not reached|does not meet|is less than|below)|^CONFLICT \(|(?<!that )\b(?:is|are) (?:out of (?:date|sync)|not up.to.date)|^No tests? (?:files )?found|\.\w+:\d+: WARNING: |: (?:unbound variable|syntax error\b.*|Permission denied|not found)$/,
   ),
   errorLabel:
-    /^(?:\S{1,40} ){0,2}\W{0,3}(?:error|fatal|err|fail|failure)(?: ?[:!\]]| in | at )|^npm (?:error|ERR!)|^E: |^curl: \(\d|command not found$|: no such file or directory$/i,
+    /^(?:\S{1,40} ){0,2}\W{0,3}(?:error|fatal|err|fail|failure)(?: ?[:!\]]| in | at )|^npm (?:error|ERR!)|^ERR_PNPM_|^E: |^curl: \(\d|command not found$|: no such file or directory$/i,
   errorWord: /\berrors?\b(?![-_./=])/i,
   failWord: /\bfail(?:ed|ure|ures|s|ing)?\b(?![-_/=])/i,
   complaint:
@@ -50,7 +50,7 @@ export const CUES = {
     /^(?:[Aa]t:? \S.*[\d)](?: \{)?$|File ".*", line \d|from \S+:\d+:in|#\d+ |\d+: +(?:0x|\S+::)|# \S+:\d+|\.\.\. \d+ more)|:\d+:in |: in function| \+0x[\da-f]+$|^\S+\(\{?0x[\da-f]+.*\)$|^created by \S/,
   library:
     /\/lib\/python[\d.]+\/|\/rustc\/|\/go\/src\/(?:testing|runtime)\/|^(?:created by )?(?:testing|runtime)\.|\d: +(?:core|std|__rustc)::|at java\.base|node_modules|site-packages|\/gems\/|\/vendor\/|\binternal\/|at (?:java|sun|jdk|org\.(?:junit|gradle|apache))\./,
-  pointer: /^[|\s]*~*\^[~^]*(?: |$)|^>? ?\d* *\|(?: |$)/,
+  pointer: /^--> |^[|\s]*~*\^[~^]*(?: |$)|^>? ?\d* *\|(?: |$)/,
   difference: /^(?:[-+](?![-+=])|@@ |--- \S|\+\+\+ |[Dd]iff )/,
   warning: /\bwarn(?:ing)?s?\b|deprecat|\bnotice\b/i,
   success: anyOf(
@@ -70,7 +70,7 @@ export const CUES = {
     /^error: (?:[Cc]ould not compile|aborting due|build failed|test failed)|recipe for target|non-zero (?:exit|code)|^(?!.*(?:signal|SIG[A-Z]+)).{0,300}\b[Ee]xit(?:ed)?(?: with)?(?: exit| error)? (?:status|code):? \(?[1-9]\d*\W*$/,
     /Failed to execute goal.*(?:There (?:are|was a) test failures|Compilation failure|Command execution failed)|^> (?:Compilation (?:failed|error)|There were failing tests|Process 'command)|^> Task \S+ FAILED|^FAILED(?:: \S+\.o\b| \(\w+=)|^FAIL\t|TestsFailedException|Compilation failed$/,
     /CalledProcessError|^Error: Command failed|[Cc]ommand failed with|InvocationError|did not (?:complete|run|exit) successfully|ELIFECYCLE|ERR_PNPM_RECURSIVE|subprocess-exited-with-error|metadata-generation-failed|Failed (?:building wheel|to build)|Could not build wheels|Encountered error while|ResolutionImpossible/,
-    /^error: (?:failed to run custom build|linking with|command '.*' failed)|^compilation terminated|collect2: error: ld returned|linker command failed|^The following tests FAILED|Error is not recoverable|Child returned status|^Errors while running CTest|Configuring incomplete|evaluation failed :\(|: commands failed$|^(?:code (?:E[A-Z\d]+|\d+)|errno \S+|syscall \w+|path \/\S*|command (?:failed|sh -c .*))$/,
+    /^error: (?:failed to run custom build|linking with|command '.*' failed)|^compilation terminated|Build failed in \d|collect2: error: ld returned|linker command failed|^The following tests FAILED|Error is not recoverable|Child returned status|^Errors while running CTest|Configuring incomplete|evaluation failed :\(|: commands failed$|^(?:code (?:E[A-Z\d]+|\d+)|errno \S+|syscall \w+|path \/\S*|command (?:failed|sh -c .*))$/,
     /[Nn]o test report files were found|Error when executing \w+ post condition|No artifacts found that match|No files were found with the provided path|^ERROR: No files to upload/,
   ),
   advice: anyOf(
@@ -79,7 +79,7 @@ export const CUES = {
   ),
   rule: /^[-=_*#~ ]{6,}$/,
   command: /^(?:\$ |\+{1,2} [a-z./]|##\[group\]Run |\[command\]|Step \d+\/\d+ : |#\d+ \[.{1,40}\] RUN )/,
-  stepPassed: /\bexited with 0\.$/,
+  stepPassed: /\bexited with 0\.$|^(?:Uploading artifacts|Saving cache) for successful job/,
   /** The build server says that a step, or the build, has failed. */
   stepFailed: anyOf(
     /^The command .*(?:exited with [1-9]|failed)|" (?:failed and )?exited with [1-9]\d*(?: during .*)?\.$|Process completed with exit code [1-9]/,

@@ -43,6 +43,8 @@ test.each([
     'a download that worked on a retry',
     'WARNING: Retrying after Read timed out\nCollecting a\nERROR: No matching distribution found for b\nERROR: giving up',
   ],
+  ['a lint rule with a number like a status', 'a.py:3:1: E502 the backslash is redundant'],
+  ['a diff that mentions one', 'Diff in a.rs at line 3:\n+    Err("Service Unavailable")'],
   ['a missing file on a server', 'curl: (22) The requested URL returned error: 404'],
   ['a number that looks like a status', 'lint found 502 problems\nsrc/a.js: error 502:7 is too long'],
   ['a local service that was never started', 'Error: connect ECONNREFUSED 127.0.0.1:5432'],

@@ -50,11 +50,12 @@ export function quoteFrom(rows: ScoredRow[], known?: Row): Quote {
   const quoted = new Set(own.rows.slice(0, OWN_LINES).map(({ text }) => fingerprint(text)));
   for (const { row, score, strength } of candidates.slice(0, 4 * MAX_LINES)) {
     if (rivals.length === MAX_RIVALS || score < (best?.score ?? 0) - MARGIN) break;
-    if (quoted.has(fingerprint(row.text)) || (known && strength < CLEAR)) continue;
+    if (known && strength < CLEAR) continue;
     const rival = messageAround(row, rows);
-    if (quoted.has(fingerprint(rival.cause.text))) continue;
+    const shapes = rival.rows.slice(0, RIVAL_LINES).map(({ text }) => fingerprint(text));
+    if (shapes.every((shape) => quoted.has(shape))) continue;
     rivals.push(rival);
-    for (const { text } of rival.rows.slice(0, RIVAL_LINES)) quoted.add(fingerprint(text));
+    for (const shape of shapes) quoted.add(shape);
   }
 
   const strength = best?.strength ?? 0;

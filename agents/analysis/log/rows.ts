@@ -18,6 +18,8 @@ export const has = ({ cues }: Row, ...wanted: Cue[]): boolean => wanted.some((cu
 const PATTERNS = Object.entries(CUES) as [Cue, RegExp][];
 const GOOD_NEWS = /^(?:[✓✔√]|ok |PASS|--- PASS|=== RUN)|(?:\.\.\. ?ok|PASSED)(?: +\[ *\d+%\])?$/;
 
+const RUFF_FINDING = /^(?:[A-Z]{1,4}\d{3,4} |unformatted: |invalid-syntax: )/;
+
 function cuesOf(text: string): Cue[] {
   // A test that passed may have any word in its name.
   if (GOOD_NEWS.test(text)) return ['success'];
@@ -62,11 +64,7 @@ export function rowsOf(lines: LogLine[]): Row[] {
     if (!words || BOILERPLATE.test(text)) continue;
     // rustc and Ruff give an error's place on the line below it.
     const above = rows.at(-1);
-    if (
-      above &&
-      words.startsWith('--> ') &&
-      (has(above, 'errorLabel') || /^[A-Z]{1,4}\d{3,4} /.test(above.text))
-    )
+    if (above && words.startsWith('--> ') && (has(above, 'errorLabel') || RUFF_FINDING.test(above.text)))
       above.cues = [...above.cues, 'diagnostic'];
     const ofPrefix = classify(prefix);
     const indent = text.length - prefix.length - words.length;

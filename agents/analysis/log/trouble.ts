@@ -18,6 +18,9 @@ const MAX_ROWS_AFTER_RETRIES = 5;
 const PERMANENT =
   /manifest unknown|(?:manifest|tag) .{0,200}not found|pull access denied|unauthorized|invalid reference format/i;
 
+/** A line of a diff, or the title of a commit or an advisory. */
+const QUOTED = /^(?:[-+] {2}|[-+]\t|HEAD is now at |Commit message: |Title: )/;
+
 /** A compiler or a test says that the code is wrong. */
 export const isBreak = (row: Row): boolean =>
   has(row, 'failedTest', 'assertion', 'diagnostic') && !has(row, 'givingUp');
@@ -46,7 +49,8 @@ function wasGotOver(row: Row, kind: TroubleKind, before: Row[], after: Row[]): b
 export function findTrouble(rows: Row[]): Trouble | undefined {
   const step = failedStep(rows).slice(-REACH);
   for (const [index, row] of [...step.entries()].reverse()) {
-    if (has(row, 'success', 'assertion', 'pointer') || PERMANENT.test(row.text)) continue;
+    if (has(row, 'success', 'assertion', 'pointer') || PERMANENT.test(row.text) || QUOTED.test(row.text))
+      continue;
     const kind = troubleKindOf(row.text);
     if (
       !kind ||
