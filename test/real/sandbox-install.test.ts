@@ -76,6 +76,19 @@ test('the install reaches a listed registry and no other server, and the tests r
   expect([exit_code, listed.requests.length, other.requests.length]).toEqual([0, 2, 0]);
 });
 
+test('over plain HTTP, an install can only download', async () => {
+  const listed = await serve();
+  const ask = (start: string) =>
+    `node -e 'const s = net.connect(3128, "127.0.0.1"); s.write("${start} ${listed.url}/a HTTP/1.1\\r\\nHost: x\\r\\nTrailer: x\\r\\nConnection: close\\r\\n\\r\\n"); s.pipe(process.stdout)'`;
+  const { call } = sandboxOn(new TestRepository({}), {
+    registries: { others: listed.url },
+    setup: `(${ask('GET')}; ${ask('PUT')}) >~/seen`,
+    test: 'cat ~/seen',
+  });
+  expect((await call('run_command')).output).toMatch(/^HTTP\S+ 200.*hello.*HTTP\S+ 405/s);
+  expect(listed.requests).toEqual(['/a']);
+});
+
 test('a failed install says what was refused, and is not kept', async () => {
   const other = await serve();
   const { call, config } = sandboxOn(new TestRepository({ files: { 'probe.js': PROBE } }), {

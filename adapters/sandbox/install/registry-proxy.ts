@@ -1,6 +1,12 @@
 import { once } from 'node:events';
 import { chmod, mkdtemp, rm } from 'node:fs/promises';
-import { createServer, type IncomingMessage, request, type ServerResponse } from 'node:http';
+import {
+  createServer,
+  type IncomingHttpHeaders,
+  type IncomingMessage,
+  request,
+  type ServerResponse,
+} from 'node:http';
 import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -9,6 +15,12 @@ import { urlToHttpOptions } from 'node:url';
 
 const MOST_CONNECTIONS = 256;
 const MOST_REFUSALS_KEPT = 10;
+
+/** All that a download needs. Others, such as `Trailer`, can make Node.js throw as it sends them. */
+const PASSED_ON = /^(accept(-encoding)?|user-agent|range|location|content-(type|encoding|range))$/;
+
+const passedOn = (headers: IncomingHttpHeaders) =>
+  Object.fromEntries(Object.entries(headers).filter(([name]) => PASSED_ON.test(name)));
 
 const portOf = ({ port, protocol }: URL): number => Number(port) || (protocol === 'https:' ? 443 : 80);
 const addressOf = (url: URL): string => `${url.hostname}:${portOf(url)}`;
@@ -68,22 +80,23 @@ export class RegistryProxy {
       response.writeHead(403).end('This is not a listed registry.\n');
       return;
     }
+    if (method !== 'GET' && method !== 'HEAD') {
+      response.writeHead(405).end('An install may only download.\n');
+      return;
+    }
     const { hostname, port } = urlToHttpOptions(registry);
     const path = target.pathname + target.search;
-    const outgoing = request({
-      hostname,
-      port,
-      path,
-      method,
-      headers: { ...headers, host: registry.host },
-      agent: false,
+    const outgoing = request({ hostname, port, path, method, headers: passedOn(headers), agent: false });
+    outgoing.on('response', (answer) => {
+      const { statusCode = 0 } = answer;
+      pipeline(
+        answer,
+        response.writeHead(statusCode < 200 ? 502 : statusCode, passedOn(answer.headers)),
+        () => {},
+      );
     });
-    outgoing.on('response', (answer) =>
-      pipeline(answer, response.writeHead(answer.statusCode ?? 502, answer.headers), () => {}),
-    );
-    outgoing.on('error', () => response.destroy());
+    outgoing.on('error', () => response.destroy()).end();
     response.on('close', () => outgoing.destroy());
-    incoming.pipe(outgoing);
   }
 
   #tunnel({ url }: IncomingMessage, client: Duplex, head: Buffer): void {
