@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtemp, open, rm } from 'node:fs/promises';
+import { mkdtemp, open, rm, writeFile } from 'node:fs/promises';
 import { constants, tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { Git } from '../../adapters/git/git.ts';
@@ -38,6 +38,9 @@ export class Checkout {
     try {
       const clone = ['clone', '--quiet', '--shared', '--no-checkout', '--', source.dir, checkout.git.dir];
       await source.text(clone, { env: { GIT_ALLOW_PROTOCOL: 'file' } });
+      // From a shallow repository git copies only its branches, and borrows nothing.
+      const objects = await source.text(['rev-parse', '--path-format=absolute', '--git-path', 'objects']);
+      await writeFile(join(checkout.git.dir, '.git/objects/info/alternates'), objects);
       return await work(checkout);
     } finally {
       await rm(checkout.dir, { recursive: true, force: true, maxRetries: 3 });

@@ -78,6 +78,15 @@ test.each([
   expect(result).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining(message) });
 });
 
+test("it works in a shallow clone's linked worktree, on commits that no local branch has", async () => {
+  const [clone, worktree] = [scratchDir(), scratchDir()];
+  repo.git('clone', '--quiet', '--depth=3', `file://${repo.dir}`, clone);
+  repo.git('-C', clone, 'reset', '--hard', 'HEAD~2');
+  repo.git('-C', clone, 'worktree', 'add', '--detach', worktree);
+  const args = ['bisect', '--json', '--no-narrow', '--good', 'main', '--bad', 'origin/main', '--', ...TEST];
+  expect((await signalbox(args, { cwd: worktree })).json).toMatchObject({ commit: repo.commits[2] });
+});
+
 test('an interruption removes the checkout', async () => {
   const [TMPDIR, started] = [scratchDir(), join(scratchDir(), 'started')];
   const args = argsFor(['sh', '-c', 'touch "$0"; sleep 600', started]);
