@@ -28,6 +28,8 @@ export interface Peer {
   tools: Tool[];
   /** Settles when the server has ended or stopped answering. Connect again then. */
   lost: Promise<void>;
+  /** Closes the connection, and so ends a program, unless the server answers soon. */
+  checkAlive(): Promise<unknown>;
   call(call: ToolCall, signal: AbortSignal): Promise<CallToolResult>;
   close(): Promise<void>;
 }
@@ -64,7 +66,11 @@ export async function connectToPeer(
   let probe: Promise<unknown> | undefined;
   const checkAlive = () => {
     const ask = client.getProtocolEra() === 'modern' ? 'discover' : 'ping';
-    probe ??= client[ask]({ timeout: CONNECT_MS }).then(() => (probe = undefined), close);
+    // Even a complaint is an answer.
+    probe ??= client[ask]({ timeout: CONNECT_MS })
+      .catch((error: unknown) => (error instanceof ProtocolError ? undefined : close()))
+      .finally(() => (probe = undefined));
+    return probe;
   };
 
   stopping?.addEventListener('abort', close);
@@ -85,6 +91,7 @@ export async function connectToPeer(
     tools,
     lost,
     close,
+    checkAlive,
     async call({ name, arguments: args, meta }, signal) {
       const tool = tools.find((each) => each.name === name);
       // The definition says which arguments go in headers too. The caller checks the answer.

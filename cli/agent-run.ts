@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { loadAgent } from '../agents/kit/load.ts';
 import { startReplica } from '../agents/kit/replica.ts';
+import { watchdog } from '../agents/kit/watchdog.ts';
 import { connectToNats } from '../bus/connect.ts';
 import type { Grant } from '../schemas/declaration.ts';
 import { messageOf, UsageError } from '../schemas/errors.ts';
@@ -40,7 +41,10 @@ export async function runAgent(options: RunOptions): Promise<void> {
   }
 
   if (options.module) {
-    const replica = await startReplica(await loadAgent(resolve(options.module), name), nats, key, stopping);
+    const replica = await startReplica(await loadAgent(resolve(options.module), name), nats, key, {
+      stopping,
+      onRun: watchdog(),
+    });
     onServing(replica.grant);
     await stopped;
     await replica.drain();

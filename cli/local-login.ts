@@ -1,4 +1,4 @@
-import { readFile, rename, writeFile } from 'node:fs/promises';
+import { readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { UsageError } from '../schemas/errors.ts';
 import { expand } from './config/expand.ts';
@@ -17,6 +17,8 @@ const loginFile = (dataDir: string) => join(dataDir, 'login.json');
 /** Coming from loopback proves nothing, so local commands prove that they can read this file. */
 export async function writeLocalLogin(dataDir: string, login: Login): Promise<void> {
   const draft = `${loginFile(dataDir)}.new`;
+  // The last hub's login is of no use, and on a full disk its room is all there is.
+  await rm(loginFile(dataDir), { force: true });
   await writeFile(draft, JSON.stringify(login), { mode: 0o600 });
   await rename(draft, loginFile(dataDir));
 }

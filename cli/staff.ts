@@ -99,6 +99,7 @@ function bridge(settings: BridgeSettings, core: Core, bus: EmbeddedServer): Work
 
 export function employ({ processes, onCall, bridged }: Plan, core: Core, bus: EmbeddedServer): Worker {
   const { agents, index, log } = core;
+  for (const modules of [...processes, onCall]) agents.shareProcess(modules.map(([name]) => name));
   const host = (modules: Modules) =>
     hostAgents(
       modules.map(([name, module]) => ({

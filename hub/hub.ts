@@ -39,7 +39,7 @@ import { traces } from './traces/traces.ts';
 import { deadLetters } from './work/dead-letters.ts';
 import { dispatch } from './work/dispatch.ts';
 import { Leadership, type Term } from './work/leadership.ts';
-import { SharedLease, soleLease } from './work/lease.ts';
+import { SharedLease, soleLease, whileAble } from './work/lease.ts';
 
 export interface Listening {
   url: string;
@@ -76,7 +76,11 @@ export class Hub {
     ];
     this.#features = [...features, doctor(core, features)];
     const lease = core.site.config.nats ? new SharedLease(core.store) : soleLease;
-    this.#leadership = new Leadership(lease, (term) => this.#lead(term), core);
+    this.#leadership = new Leadership(
+      whileAble(lease, () => !core.index.whyUnusable),
+      (term) => this.#lead(term),
+      core,
+    );
   }
 
   /** `announce` is told how local commands reach the hub, before it calls itself ready. */

@@ -1,9 +1,8 @@
-import { destination, type Level, type Logger, pino } from 'pino';
+import { fstatSync } from 'node:fs';
+import { type DestinationStream, destination, type Level, type Logger, pino } from 'pino';
 import { codeOf } from '../schemas/errors.ts';
 
 const FRAMES = 4;
-/** Past this, lines are dropped. */
-const UNWRITTEN_BYTES = 8 * 2 ** 20;
 
 /** An error's message may quote a payload, so only its kind and the place where it arose are logged. */
 function describeError(error: unknown) {
@@ -15,13 +14,16 @@ function describeError(error: unknown) {
   return { type: error.name, code: codeOf(error), frames };
 }
 
+function openOutput(): DestinationStream {
+  if (!fstatSync(2).isFile()) return destination({ dest: 2, sync: false });
+  // Lines that a full disk refuses are dropped. Pino's own writer would end the hub, and then never finish its exit.
+  return process.stderr.on('error', () => {});
+}
+
 /** JSON lines on standard error. Log trace ids and names from the config, never a payload, code or secret. */
 export function createLog(level: Level | 'silent'): Logger {
   // No more are logged, and the NATS client makes an error for every request, whether or not it fails.
   Error.stackTraceLimit = FRAMES;
-  const output = destination({ dest: 2, sync: false, maxLength: UNWRITTEN_BYTES });
-  // A log on a full disk must not end the hub. Its lines wait, and the next one tries again.
-  output.on('error', () => {});
   return pino(
     {
       level,
@@ -30,6 +32,6 @@ export function createLog(level: Level | 'silent'): Logger {
       formatters: { level: (label) => ({ level: label }) },
       serializers: { err: describeError },
     },
-    output,
+    openOutput(),
   );
 }

@@ -1,5 +1,5 @@
 /** Makes any MCP server an ordinary replica on the bus, so that the hub knows only one kind of agent. */
-import { setTimeout as sleep } from 'node:timers/promises';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import type { NatsConnection } from '@nats-io/transport-node';
 import { connectToPeer } from '../../bus/peer.ts';
 import type { AgentSettings } from '../../schemas/config/agent.ts';
@@ -44,9 +44,14 @@ export async function openBridge(settings: BridgeSettings, stopping?: AbortSigna
         door.admit(hub, declaration.needs, async (pass) => {
           const tool = toolFor(event.type);
           const meta = { trace_id: event.trace_id, intent: event.type, 'signalbox/broker': pass };
-          return reportIn(
-            await peer.call({ name: tool.name, arguments: argumentsFor(tool, event), meta }, hub.signal),
-          );
+          const call = { name: tool.name, arguments: argumentsFor(tool, event), meta };
+          const answer = await peer.call(call, hub.signal).catch(async (error: unknown) => {
+            // If the server has ended or is blocked, the replica is abandoned before this can count as the run's failure.
+            await peer.checkAlive();
+            await setImmediate();
+            throw error;
+          });
+          return reportIn(answer);
         }),
       async close() {
         await Promise.all([door.close(), peer.close()]);
@@ -78,10 +83,10 @@ export async function keepBridged(
   async function serve(): Promise<void> {
     const agent = await openBridge(settings, stopping);
     try {
-      const replica = await startReplica(agent, nats, key, stopping);
+      const replica = await startReplica(agent, nats, key, { stopping });
       on.onServing(replica.grant);
-      await Promise.race([agent.lost, stopped]);
-      await replica.drain();
+      const isLost = await Promise.race([agent.lost.then(() => true), stopped.then(() => false)]);
+      await (isLost ? replica.abandon() : replica.drain());
     } finally {
       await agent.close();
     }

@@ -4,6 +4,7 @@ import type { NatsSettings } from '../../schemas/config/nats.ts';
 import { messageOf } from '../../schemas/errors.ts';
 import { loadAgent } from './load.ts';
 import { startReplica } from './replica.ts';
+import { watchdog } from './watchdog.ts';
 
 export interface HostedAgent {
   name: string;
@@ -15,12 +16,14 @@ export interface HostedAgent {
 
 export type HostNews = { ready: true } | { failed: string };
 
+const onRun = watchdog();
+
 async function host({ name, module, login, key }: HostedAgent): Promise<void> {
   const [agent, nats] = await Promise.all([
     loadAgent(module, name),
     connectToNats(login, `signalbox agent ${name}`),
   ]);
-  await startReplica(agent, nats, Buffer.from(key, 'hex'));
+  await startReplica(agent, nats, Buffer.from(key, 'hex'), { onRun });
   await nats.flush();
 }
 

@@ -24,6 +24,14 @@ export interface Replica {
   grant: Grant;
   /** Takes no more work, and finishes the runs in hand. */
   drain(): Promise<void>;
+  /** Falls silent, like a process that has ended. The hub then knows that the runs in hand did not fail by themselves. */
+  abandon(): Promise<void>;
+}
+
+export interface ReplicaOptions {
+  stopping?: AbortSignal;
+  /** Is told of each run before it begins. It returns what to call at its end. */
+  onRun?(meta: RunMeta): () => void;
 }
 
 function grantAt(link: Link, address: string, stopping: AbortSignal | undefined): Promise<Grant> {
@@ -47,7 +55,7 @@ export async function startReplica(
   agent: LoadedAgent,
   nats: NatsConnection,
   key: Buffer,
-  stopping?: AbortSignal,
+  { stopping, onRun }: ReplicaOptions = {},
 ): Promise<Replica> {
   const { declaration } = agent;
   const program = { name: declaration.name, version: declaration.version };
@@ -79,10 +87,13 @@ export async function startReplica(
     ],
     call(call, signal) {
       const meta = RunMeta.parse(call.meta);
-      const running = run(Event.parse(call.arguments.event), brokers.hubFor(meta, signal));
+      const event = Event.parse(call.arguments.event);
+      const onEnd = onRun?.(meta);
+      const end = () => runs.delete(meta.message_id) && onEnd?.();
+      const running = run(event, brokers.hubFor(meta, signal));
       runs.set(meta.message_id, running);
-      signal.addEventListener('abort', () => runs.delete(meta.message_id));
-      return running.finally(() => runs.delete(meta.message_id));
+      signal.addEventListener('abort', end);
+      return running.finally(end);
     },
   };
 
@@ -100,6 +111,13 @@ export async function startReplica(
 
   return {
     grant,
+    async abandon() {
+      runs.clear();
+      beat('leaving');
+      clearInterval(heartbeats);
+      await server.close();
+      brokers.close();
+    },
     async drain() {
       beat('leaving');
       // With NATS away there is nobody to tell, and no new request either.

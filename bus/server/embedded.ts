@@ -4,7 +4,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { NatsSettings } from '../../schemas/config/nats.ts';
-import { UsageError } from '../../schemas/errors.ts';
+import { messageOf, UsageError } from '../../schemas/errors.ts';
 import { agentPermissions } from '../subjects.ts';
 import { supervise } from '../supervisor.ts';
 import { isFree, keepDoor, newPassword, readDoor, userOf } from './door.ts';
@@ -77,7 +77,12 @@ export async function startEmbeddedServer({
         detached: true,
         env: { PATH: process.env.PATH },
       });
-      writeFileSync(pidFile, String(child.pid));
+      try {
+        writeFileSync(pidFile, String(child.pid));
+      } catch (error) {
+        // On a full disk. This is also a restart, which has no caller to fail.
+        warn(`${pidFile} was not written: ${messageOf(error)}`);
+      }
       createInterface({ input: child.stderr }).on('line', (line) => {
         lastLine = line;
         port = line.match(/Listening for client connections on .*:(\d+)/)?.[1] ?? port;

@@ -1,12 +1,11 @@
 import { LRUCache } from 'lru-cache';
-import { Refused } from '../../schemas/errors.ts';
+import { Refused, Unavailable } from '../../schemas/errors.ts';
 import { now, type RecordOf } from '../../schemas/records.ts';
 import type { Core } from '../core.ts';
 import type { TraceTask } from '../index/tasks.ts';
 import type { Entry } from '../journal/journal.ts';
 import { latestRuns } from '../order/series.ts';
 import { isSuperseded } from '../order/superseded.ts';
-import { AwaitingThread } from '../runs/complete.ts';
 import { runRecordOf } from '../runs/run-record.ts';
 import { skipped } from '../work/steps.ts';
 
@@ -29,7 +28,7 @@ export class Staleness {
     if (!rival || this.#outlasted.get(key) === rival.trace) return undefined;
     const isStale = await isSuperseded(core, { task, event }, rival, signal).catch((error: unknown) => {
       // While the forge cannot say which build is newer, the request stays.
-      if (error instanceof AwaitingThread || error instanceof Refused) return false;
+      if (error instanceof Unavailable || error instanceof Refused) return false;
       throw error;
     });
     if (isStale) return `superseded by trace ${rival.trace}`;

@@ -8,6 +8,18 @@ export type Queue = 'runs' | 'replies' | 'commands';
 
 export type TaskState = 'pending' | 'waiting' | 'done' | 'skipped' | 'dead';
 
+/** The failures that do not use up a task's retries. */
+export interface Setbacks {
+  /** A service was away. */
+  outages?: number;
+  /** The pauses after them, in milliseconds. They are added up, so that no jump of the clock ends the wait. */
+  waited?: number;
+  /** The agent's process ended or stopped answering. */
+  losses?: number;
+  /** The losses for which no other run can be to blame. */
+  crashes?: number;
+}
+
 /** A piece of work in a trace, as it stands after one step. The highest step in the journal is its state. */
 export interface Task {
   /** Unique in its trace. */
@@ -20,7 +32,9 @@ export interface Task {
   target: string;
   /** When it was opened, or last retried by hand. All times in a label are epoch milliseconds. */
   since: number;
+  /** Of every kind. */
   failures?: number;
+  setbacks?: Setbacks;
   due?: number;
   /** A keyed hash. A task with a higher `order` in the same series supersedes this one. */
   series?: string;

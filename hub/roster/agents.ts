@@ -6,7 +6,8 @@ import { Declaration, type Grant } from '../../schemas/declaration.ts';
 import { NotFound, Refused, Unavailable } from '../../schemas/errors.ts';
 import type { Core } from '../core.ts';
 import type { StateTable } from '../state/state.ts';
-import { RemoteAgent, type RunOutcome, type RunRequest } from './remote-agent.ts';
+import { Quarantine } from './quarantine.ts';
+import { RemoteAgent, RunLost, type RunOutcome, type RunRequest } from './remote-agent.ts';
 
 type Needs = Pick<Core, 'nats' | 'keyring' | 'state' | 'log'> & { grantFor(declaration: Declaration): Grant };
 
@@ -18,8 +19,11 @@ export class Agents extends EventEmitter<{ arrival: []; wanted: [name: string] }
   /** Stored as well, so that an absent agent keeps its routes and its events wait. */
   readonly #declared = new Map<string, Declaration>();
   readonly #stored: StateTable<typeof Declaration>;
+  /** Agents that share a process share one. */
+  readonly #quarantines = new Map<string, Quarantine>();
   readonly #ticks = setInterval(() => {
     for (const remote of this.#remotes.values()) remote.presence.tick();
+    for (const quarantine of new Set(this.#quarantines.values())) quarantine.tick();
   }, HEARTBEAT_MS).unref();
 
   constructor(private readonly needs: Needs) {
@@ -39,6 +43,7 @@ export class Agents extends EventEmitter<{ arrival: []; wanted: [name: string] }
     const link = new Link({ nats, side: 'hub', agent: name, key: this.keyOf(name), onForgery });
     const remote = new RemoteAgent(link);
     this.#remotes.set(name, remote);
+    this.shareProcess([name]);
     await remote.start();
 
     const stored = await this.#stored.get(name);
@@ -59,6 +64,12 @@ export class Agents extends EventEmitter<{ arrival: []; wanted: [name: string] }
         this.#welcome(declaration);
       }
     });
+  }
+
+  /** Says that a run of any of these agents can end the runs of all of them. */
+  shareProcess(names: string[]): void {
+    const quarantine = new Quarantine();
+    for (const name of names) this.#quarantines.set(name, quarantine);
   }
 
   /** Makes an agent known that is started only when it is `wanted`. */
@@ -115,9 +126,21 @@ export class Agents extends EventEmitter<{ arrival: []; wanted: [name: string] }
 
   async run(name: string, request: RunRequest): Promise<RunOutcome> {
     const remote = this.#remotes.get(name);
-    if (!remote) throw new NotFound(`there is no agent "${name}" in the config`);
+    const quarantine = this.#quarantines.get(name);
+    if (!remote || !quarantine) throw new NotFound(`there is no agent "${name}" in the config`);
     if (request.grant.refusal) throw new Refused(`the agent is refused: ${request.grant.refusal}`);
-    return remote.run(request);
+
+    const { atMost = Number.POSITIVE_INFINITY, signal } = request;
+    const admission = await quarantine.enter(atMost, () => this.isServing(name), signal);
+    try {
+      const outcome = await remote.run(request);
+      admission.leave(false);
+      return outcome;
+    } catch (error) {
+      const wasAlone = admission.leave(error instanceof RunLost);
+      if (error instanceof RunLost) error.wasAlone = wasAlone;
+      throw error;
+    }
   }
 
   close(): void {

@@ -1,7 +1,4 @@
-import type { Heartbeat } from '../../bus/protocol.ts';
-
-/** In heartbeats. They are counted, not timed, so that a stall of this hub is not mistaken for an agent's death. */
-export const USUAL_PATIENCE = 6;
+import { type Heartbeat, USUAL_PATIENCE } from '../../bus/protocol.ts';
 
 /** Which of an agent's replicas are alive, and whether a run is still in one's hands. */
 export class Presence {
@@ -19,6 +16,8 @@ export class Presence {
     const serving = state === 'serving';
     const isNew = serving && !this.#replicas.get(replica)?.serving;
     this.#replicas.set(replica, { silence: 0, serving });
+    // A replica that begins now has probably replaced a silent one, which is then not merely busy.
+    if (isNew) for (const run of this.#runs.values()) run.patience = USUAL_PATIENCE;
     for (const id of runs) {
       const run = this.#runs.get(id);
       if (run) run.silence = 0;
@@ -36,6 +35,6 @@ export class Presence {
   tick(): void {
     for (const [address, replica] of this.#replicas)
       if (++replica.silence >= USUAL_PATIENCE) this.#replicas.delete(address);
-    for (const run of this.#runs.values()) if (++run.silence === run.patience) run.onLost();
+    for (const run of this.#runs.values()) if (++run.silence >= run.patience) run.onLost();
   }
 }

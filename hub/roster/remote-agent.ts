@@ -1,17 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { Link } from '../../bus/link.ts';
 import { connectToTools, serveTools, type ToolClient } from '../../bus/mcp.ts';
-import { RUN_TOOL, type RunMeta, RunResult, WORK_SERVICE } from '../../bus/protocol.ts';
+import { RUN_TOOL, type RunMeta, RunResult, USUAL_PATIENCE, WORK_SERVICE } from '../../bus/protocol.ts';
 import { NatsClientTransport, NatsServerTransport } from '../../bus/transport.ts';
 import type { Grant } from '../../schemas/declaration.ts';
-import { Refused, Unavailable } from '../../schemas/errors.ts';
+import { messageOf, Refused, Unavailable } from '../../schemas/errors.ts';
 import type { Event } from '../../schemas/events.ts';
 import { parseOr } from '../../schemas/parse.ts';
 import { now } from '../../schemas/records.ts';
 import { Report } from '../../schemas/report.ts';
 import { VERSION } from '../../schemas/version.ts';
 import { Suspended } from '../runs/suspended.ts';
-import { Presence, USUAL_PATIENCE } from './presence.ts';
+import { Presence } from './presence.ts';
 
 const HUB = { name: 'signalbox', version: VERSION };
 const CONNECT_MS = 5000;
@@ -24,6 +24,8 @@ export interface RunRequest {
   timeoutMs: number;
   /** For how many heartbeats the run may go unmentioned. */
   patience?: number;
+  /** How many runs may share the agent's process with it, itself included. */
+  atMost?: number;
   signal: AbortSignal;
   /** Answers the agent's tool calls, live or from the record. */
   call(tool: string, args: unknown, signal: AbortSignal): Promise<unknown>;
@@ -32,6 +34,14 @@ export interface RunRequest {
 export interface RunOutcome {
   version: string;
   report: Report;
+}
+
+/** The run never reached the agent. */
+export class AgentAway extends Unavailable {}
+
+export class RunLost extends Unavailable {
+  /** Whether no other run can be to blame. */
+  wasAlone = false;
 }
 
 /** The hub's end of one agent: it sends runs to the agent's replicas, and serves their tool calls. */
@@ -81,16 +91,19 @@ export class RemoteAgent {
       broker: this.#broker,
       run_token: randomUUID(),
       supported: grant.supported,
+      patience,
     };
 
     const attempt = new AbortController();
-    const giveUp = (reason: string) => () => attempt.abort(new Unavailable(reason));
     const passOn = () => attempt.abort(signal.reason);
-    const timer = setTimeout(giveUp(`the agent did not answer within ${timeoutMs / 1000} s`), timeoutMs);
-    const unwatch = this.presence.watch(
-      meta.message_id,
-      patience,
-      giveUp('the agent stopped while it had this run'),
+    const timer = setTimeout(
+      () => attempt.abort(new Unavailable(`the agent did not answer within ${timeoutMs / 1000} s`)),
+      timeoutMs,
+    );
+    const unwatch = this.presence.watch(meta.message_id, patience, () =>
+      attempt.abort(
+        new RunLost('the agent stopped while it had this run: its process ended, or was blocked'),
+      ),
     );
     signal.addEventListener('abort', passOn);
     this.#runs.set(meta.run_token, (tool, args) =>
@@ -124,7 +137,7 @@ export class RemoteAgent {
     this.#client ??= connectToTools(HUB, new NatsClientTransport(this.link, WORK_SERVICE), CONNECT_MS).catch(
       (error) => {
         this.#client = undefined;
-        throw error;
+        throw new AgentAway(messageOf(error), { cause: error });
       },
     );
     return this.#client;

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { messageOf, Refused } from '../../schemas/errors.ts';
+import { messageOf, Refused, Unavailable } from '../../schemas/errors.ts';
 import type { Event } from '../../schemas/events.ts';
 import { type CallAnswer, now, ofKind, type RecordOf, type TraceRecord } from '../../schemas/records.ts';
 import { consentTo } from '../approvals/consent.ts';
@@ -27,8 +27,8 @@ interface Call {
 export class Broker {
   /** The keys of the calls that the agent has made. */
   readonly used: string[] = [];
-  /** Whether a call failed only because the journal could not be written. */
-  journalFailed = false;
+  /** Set if a call failed only because a service, or the journal, was away. */
+  outage: { retryAfterMs?: number } | undefined;
   readonly #keys = new CallKeys();
   readonly #recorded = new Map<string, CallAnswer>();
   #unwritten: TraceRecord[];
@@ -64,6 +64,7 @@ export class Broker {
       (result): CallAnswer => ({ result }),
       (error: unknown): CallAnswer => {
         if (error instanceof Suspended) throw error;
+        if (error instanceof Unavailable && !signal.aborted) this.outage = error;
         const reason = this.core.site.redact(messageOf(error));
         if (!(error instanceof Refused && this.#isApprovedWrite(tool, key)))
           return { error: reason, permanent: error instanceof Refused };
@@ -161,7 +162,7 @@ export class Broker {
       });
     } catch (error) {
       this.#unwritten = unwritten.concat(this.#unwritten);
-      this.journalFailed = true;
+      this.outage ??= {};
       throw error;
     }
   }

@@ -1,14 +1,9 @@
-import { messageOf, Refused } from '../../schemas/errors.ts';
+import { Refused } from '../../schemas/errors.ts';
 import type { Event } from '../../schemas/events.ts';
 import type { Site } from '../site.ts';
 
 /** How often a run is put off for a service that would only add detail. */
 const RETRIES_FOR_DETAIL = 3;
-
-/** A service is away, and only it can tell where the reply belongs. */
-export class AwaitingThread extends Error {
-  override name = 'AwaitingThread';
-}
 
 /** Asks the event's source, and then its forge, for what the webhook left out. */
 export async function completeEvent(
@@ -28,9 +23,8 @@ export async function completeEvent(
     } catch (error) {
       if (error instanceof Refused) {
         if (name === forge && event.refs.pull_request) throw error;
-      } else if (forge && event.type === 'test_result') {
-        throw new AwaitingThread(messageOf(error));
-      } else if (failures < RETRIES_FOR_DETAIL) {
+      } else if ((forge && event.type === 'test_result') || failures < RETRIES_FOR_DETAIL) {
+        // Only the service can tell where a build's reply belongs, so a build waits for as long as it takes.
         throw error;
       }
     }

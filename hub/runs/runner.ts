@@ -1,4 +1,4 @@
-import { Refused } from '../../schemas/errors.ts';
+import { messageOf, Refused, Unavailable } from '../../schemas/errors.ts';
 import { now, type TraceRecord } from '../../schemas/records.ts';
 import { CONSENT_KINDS } from '../approvals/consent.ts';
 import { awaitingApproval, tellingOfFailure } from '../approvals/notice.ts';
@@ -7,12 +7,13 @@ import type { TraceTask } from '../index/tasks.ts';
 import type { Entry } from '../journal/journal.ts';
 import type { Gate } from '../limits/gate.ts';
 import { narrowGrant } from '../limits/strangers.ts';
-import { USUAL_PATIENCE } from '../roster/presence.ts';
+import { AgentAway, RunLost } from '../roster/remote-agent.ts';
 import type { Term } from '../work/leadership.ts';
 import type { Worker } from '../work/scheduler.ts';
-import { failed, forADay, forRetries } from '../work/steps.ts';
+import { failed, forADay, forRetries, type Patience } from '../work/steps.ts';
 import { Broker } from './broker.ts';
-import { AwaitingThread, completeEvent } from './complete.ts';
+import { completeEvent } from './complete.ts';
+import { forLosses, precautionsFor } from './losses.ts';
 import { reported } from './reported.ts';
 import { RUN_KINDS, type RunRecord, runRecordOf } from './run-record.ts';
 import { Suspended } from './suspended.ts';
@@ -41,11 +42,10 @@ export class Runner implements Worker {
 
   async perform(task: TraceTask, signal: AbortSignal): Promise<Entry> {
     const { site, journal, agents } = this.core;
-    let records: TraceRecord[] | undefined;
     try {
       if (!agents.isAdmitted(task.target))
         throw new Refused(`the agent "${task.target}" is no longer in the config`);
-      records = await journal.read(task.trace, [...RUN_KINDS, 'call', ...CONSENT_KINDS]);
+      const records = await journal.read(task.trace, [...RUN_KINDS, 'call', ...CONSENT_KINDS]);
       const run = runRecordOf(records, task.route);
       const held = await this.gate.hold(task, run, signal);
       if (held) return held;
@@ -56,7 +56,8 @@ export class Runner implements Worker {
       const event = await completeEvent(site, run.original, task.failures ?? 0, signal);
       return await this.#attempt(task, { ...run, event }, records, signal);
     } catch (error) {
-      return this.#failed(task, error, signal, { isOutage: !records || error instanceof AwaitingThread });
+      // The journal, its keys or a service failed, and the agent had no part in it.
+      return this.#failed(task, error, signal, forADay);
     }
   }
 
@@ -92,8 +93,7 @@ export class Runner implements Worker {
         grant,
         writes: grant.supported.some((tool) => toolbox.contractOf(tool)?.writes),
         timeoutMs: site.route(task.route)?.timeout ?? grant.limits.timeout_ms,
-        // An agent that keeps going silent may only be busy, with no turn for its heartbeat.
-        patience: USUAL_PATIENCE * Math.max(1, task.failures ?? 0),
+        ...precautionsFor(task),
         signal,
         call: broker.call,
       })
@@ -103,7 +103,7 @@ export class Runner implements Worker {
         (error: unknown) =>
           error instanceof Suspended
             ? awaitingApproval(site, task, run, error.request)
-            : this.#failed(task, error, signal, { isOutage: broker.journalFailed }),
+            : this.#afterAttempt(task, error, signal, broker),
       );
     return tellingOfFailure(site, task, run, {
       ...step,
@@ -111,12 +111,20 @@ export class Runner implements Worker {
     });
   }
 
-  /** An outage, of the journal, its keys or the forge, is not the agent's fault, and may outlast its retries. */
-  #failed(task: TraceTask, error: unknown, signal: AbortSignal, { isOutage }: { isOutage: boolean }): Entry {
+  /** Only the agent's own failures use up the route's retries. */
+  #afterAttempt(task: TraceTask, error: unknown, signal: AbortSignal, { outage }: Broker): Entry {
+    const retries = this.core.site.route(task.route)?.retries ?? USUAL_RETRIES;
+    if (error instanceof RunLost)
+      return this.#failed(task, error, signal, forLosses(error.wasAlone, retries));
+    if (error instanceof AgentAway) return this.#failed(task, error, signal, forADay);
+    if (!outage || error instanceof Refused) return this.#failed(task, error, signal, forRetries(retries));
+    const { retryAfterMs } = outage;
+    return this.#failed(task, new Unavailable(messageOf(error), { retryAfterMs }), signal, forADay);
+  }
+
+  #failed(task: TraceTask, error: unknown, signal: AbortSignal, patience: Patience): Entry {
     // An attempt that this hub itself cut short is no failure: the task stays pending for the next leader.
     signal.throwIfAborted();
-    const { site } = this.core;
-    const retries = site.route(task.route)?.retries ?? USUAL_RETRIES;
-    return failed(task, error, isOutage ? forADay : forRetries(retries), site.redact);
+    return failed(task, error, patience, this.core.site.redact);
   }
 }

@@ -23,6 +23,13 @@ export interface Lease {
 /** The embedded server belongs to one hub, whose lock on the data folder is lease enough. */
 export const soleLease: Lease = { async claim() {}, isHeld: () => true, async release() {} };
 
+/** A hub that cannot work for now neither leads nor renews, so that another takes over. */
+export const whileAble = (lease: Lease, isAble: () => boolean): Lease => ({
+  claim: async () => (isAble() ? lease.claim() : undefined),
+  isHeld: () => isAble() && lease.isHeld(),
+  release: () => lease.release(),
+});
+
 export class SharedLease implements Lease {
   readonly #holder = randomUUID();
   #bucket: KV | undefined;

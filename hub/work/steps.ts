@@ -3,7 +3,7 @@ import { now, type TraceRecord } from '../../schemas/records.ts';
 import { clip } from '../../schemas/text.ts';
 import type { TraceTask } from '../index/tasks.ts';
 import type { Entry } from '../journal/journal.ts';
-import type { Task } from '../journal/label.ts';
+import type { Setbacks, Task } from '../journal/label.ts';
 import type { Redact } from '../redact.ts';
 
 const FIRST_PAUSE_MS = 500;
@@ -36,29 +36,40 @@ export const deferred = (task: TraceTask, reason: string, due: number): Entry =>
     { kind: 'deferred', time: now(), task: task.name, reason, until: new Date(due).toISOString() },
   ]);
 
-/** Says whether a task that has just failed may be tried again. */
-export type Patience = (task: TraceTask) => boolean;
+/** For a task that has just failed: how often it has in this way, and what to note. Nothing, if it is not tried again. */
+export type Patience = (
+  task: TraceTask,
+) => { tries: number; after(pauseMs: number): Setbacks | undefined } | undefined;
 
+/** For the work's own failures. */
 export const forRetries =
   (retries: number): Patience =>
-  ({ failures = 0 }) =>
-    failures < retries;
+  ({ failures = 0, setbacks }) => {
+    const tries = failures - (setbacks?.outages ?? 0) - (setbacks?.losses ?? 0) + 1;
+    return tries <= retries ? { tries, after: () => setbacks } : undefined;
+  };
 
-export const forADay: Patience = ({ since, failures }) => !failures || Date.now() - since < DAY_MS;
+/** For outages. */
+export const forADay: Patience = ({ setbacks = {} }) => {
+  const { outages = 0, waited = 0 } = setbacks;
+  const after = (pauseMs: number) => ({ ...setbacks, outages: outages + 1, waited: waited + pauseMs });
+  return waited < DAY_MS ? { tries: outages + 1, after } : undefined;
+};
 
 /** A retry with back-off, or a dead letter. */
 export function failed(task: TraceTask, error: unknown, patience: Patience, redact: Redact): Entry {
   const common = { time: now(), task: task.name, reason: clip(redact(messageOf(error)), 2000) };
-  if (error instanceof Refused || !patience(task)) {
-    return nextStep(task, { state: 'dead' }, [{ kind: 'dead_letter', ...common }]);
-  }
+  const retry = error instanceof Refused ? undefined : patience(task);
+  if (!retry)
+    return nextStep(task, { state: 'dead', setbacks: undefined }, [{ kind: 'dead_letter', ...common }]);
 
   const failures = (task.failures ?? 0) + 1;
   const backOff =
-    Math.min(FIRST_PAUSE_MS * 2 ** (failures - 1), LONGEST_PAUSE_MS) * (0.75 + Math.random() / 4);
+    Math.min(FIRST_PAUSE_MS * 2 ** (retry.tries - 1), LONGEST_PAUSE_MS) * (0.75 + Math.random() / 4);
   const asked = error instanceof Unavailable ? Math.min(error.retryAfterMs ?? 0, DAY_MS) : 0;
-  const due = Date.now() + Math.round(Math.max(backOff, asked));
-  return nextStep(task, { failures, due }, [
+  const pauseMs = Math.round(Math.max(backOff, asked));
+  const due = Date.now() + pauseMs;
+  return nextStep(task, { failures, due, setbacks: retry.after(pauseMs) }, [
     { kind: 'failure', ...common, attempt: failures, retry_at: new Date(due).toISOString() },
   ]);
 }

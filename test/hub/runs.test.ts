@@ -1,6 +1,7 @@
 import { jetstreamManager } from '@nats-io/jetstream';
 import { beforeAll, expect, test } from 'vitest';
 import { alert, alertPipeline } from '../support/alerts.ts';
+import { startSink } from '../support/http.ts';
 import { kitAgent, recordsOf, type TestHub } from '../support/hub.ts';
 import { writeFiles } from '../support/scratch.ts';
 
@@ -20,6 +21,10 @@ const agent = kitAgent(
      case 'Broken': if (!existsSync('mended')) throw new Error('broken'); break;
      case 'Hangs': if (attempt === 1) await new Promise(() => {}); break;
      case 'Crashes': if (!existsSync('crashed')) { (await import('node:fs')).writeFileSync('crashed', ''); process.exit(1); } break;
+     case 'ReadsGit':
+       await hub.call('git_log', {}).catch((error) => { if (error.name !== 'Refused') throw error; });
+       if (!globalThis.failed) { globalThis.failed = true; throw new Error('its own failure'); }
+       break;
      case 'NoTitle': return { summary: 'no title' };
      case 'Ungranted': return { title: await refusal(hub.call('project', {})) };
      case 'WrongArguments': return { title: await refusal(hub.call('clock', { zone: 'UTC' })) };
@@ -35,11 +40,12 @@ const agent = kitAgent(
      }
    }
    return { title: 'done' };`,
-  { needs: ['clock', 'no_such_tool'] },
+  { needs: ['clock', 'git_log', 'no_such_tool'] },
 );
 
 let hub: TestHub;
 let sink: any;
+let git: any;
 
 beforeAll(async () => {
   ({ hub, sink } = await alertPipeline({ agent }));
@@ -47,9 +53,13 @@ beforeAll(async () => {
   const routes = [
     { ...route, when: { service: 'hasty' }, id: 'hasty', timeout: '1s' },
     { ...route, when: { service: 'strict' }, id: 'strict', retries: 0 },
-    { ...route, when: { service: ['!hasty', '!strict'] }, retries: 2, concurrency: 2 },
+    { ...route, when: { service: 'frugal' }, id: 'frugal', retries: 1 },
+    { ...route, when: { service: ['!hasty', '!strict', '!frugal'] }, retries: 2, concurrency: 2 },
   ];
-  hub.configure({ ...hub.config, routes });
+  git = await startSink();
+  git.respond = () => ({ status: 503 });
+  const projects = { shop: { alertLabels: { service: 'frugal' }, repo: { url: `${git.url}/shop.git` } } };
+  hub.configure({ ...hub.config, routes, projects });
   hub.env.HUB_ONLY = 'hub-only-value';
   await hub.start();
 });
@@ -96,6 +106,16 @@ test("a journal that refuses a run's calls does not use up its retries", async (
   expect((await hub.settled(trace_id)).outcome).toBe('replied');
 });
 
+test('an outage of the git server costs a run none of its retries, then or later', async () => {
+  const { trace_id } = await hub.post('alerts', alert('ReadsGit', { labels: { service: 'frugal' } }));
+  const failures = async () => recordsOf(await hub.api('GET', `/traces/${trace_id}`), 'failure');
+  await expect.poll(async () => (await failures()).length).toBeGreaterThan(1);
+  git.respond = () => ({ status: 404 });
+
+  expect(await hub.settled(trace_id)).toMatchObject({ outcome: 'replied' });
+  expect((await failures()).at(-1).reason).toBe('its own failure');
+});
+
 test('a run that outlasts its timeout is tried again', async () => {
   const trace = await run('Hangs', { labels: { service: 'hasty' } });
 
@@ -116,7 +136,7 @@ test('the broker refuses and records a tool that was not granted, and wrong argu
   expect(reportOf(trace).title).toMatch(/^Refused: project was not granted/);
   expect(recordsOf(trace, 'call')).toMatchObject([{ tool: 'project', answer: { permanent: true } }]);
   expect(recordsOf(trace, 'dispatch')[0].grant).toMatchObject({
-    supported: ['clock'],
+    supported: ['clock', 'git_log'],
     unsupported: [{ capability: 'no_such_tool' }],
   });
   expect(reportOf(await run('WrongArguments')).title).toMatch(/^Refused: wrong arguments for clock/);
