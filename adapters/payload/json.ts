@@ -3,6 +3,7 @@ import { BadInput, messageOf } from '../../schemas/errors.ts';
 import { parseOr } from '../../schemas/parse.ts';
 
 export const DEEPEST_NESTING = 128;
+const LONGEST_TEXT = 2 ** 20;
 
 const [QUOTE, BACKSLASH, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\[]{}');
 
@@ -23,13 +24,29 @@ function checkNesting(bytes: Uint8Array): void {
   }
 }
 
+/** Every step copies an event's texts, so a huge one loses its middle. The webhook's own record has it whole. */
+function withShortTexts(value: unknown): unknown {
+  if (typeof value === 'string' && value.length > LONGEST_TEXT) {
+    const [start, end] = [value.slice(0, LONGEST_TEXT / 2), value.slice(-LONGEST_TEXT / 2)];
+    // Through bytes, since a slice would keep the whole text in memory.
+    return Buffer.from(
+      `${start}\n[… ${value.length - LONGEST_TEXT} characters left out …]\n${end}`,
+    ).toString();
+  }
+  if (typeof value !== 'object' || value === null) return value;
+  const fields = value as Record<string, unknown>;
+  for (const key in fields) fields[key] = withShortTexts(fields[key]);
+  return value;
+}
+
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
 export function readJson(bytes: Uint8Array): unknown {
   if (bytes.length === 0) throw new BadInput('the body is empty');
   checkNesting(bytes);
   try {
-    return JSON.parse(utf8.decode(bytes));
+    const value: unknown = JSON.parse(utf8.decode(bytes));
+    return bytes.length > LONGEST_TEXT ? withShortTexts(value) : value;
   } catch (error) {
     throw new BadInput(`the body is not JSON in UTF-8: ${messageOf(error)}`);
   }

@@ -1,12 +1,15 @@
 import { z } from 'zod';
 import { BadInput } from '../../schemas/errors.ts';
 import type { Alert } from '../../schemas/events.ts';
-import { type Labels, sharedLabels } from '../../schemas/names.ts';
 import type { Receiver, TranslatedEvent, Translation, Webhook } from '../../schemas/ports/receive.ts';
+import { batchesOf } from '../payload/batches.ts';
 import { readAs, readJson } from '../payload/json.ts';
 import { isHmacOf } from '../payload/signature.ts';
 import { SenderTime } from '../payload/time.ts';
 import { webUrl } from '../payload/url.ts';
+import { canonical, Group } from './group.ts';
+
+const BATCH_BYTES = 128 * 1024;
 
 const Text = z
   .union([z.string(), z.number(), z.boolean()])
@@ -41,12 +44,10 @@ const Notification = z.object({
     }),
   ),
 });
+type Notification = z.infer<typeof Notification>;
 
 /** These fire for ever by design, to show that alerting works. */
 const HEARTBEAT_ALERTS = new Set(['Watchdog', 'DeadMansSwitch', 'InfoInhibitor']);
-
-const canonical = (labels: Labels) =>
-  JSON.stringify(Object.entries(labels).sort(([a], [b]) => (a < b ? -1 : 1)));
 
 function titleOf(alerts: Alert[], status: string, leftOut: number): string {
   const names = [...new Set(alerts.map(({ labels }) => labels.alertname ?? 'An alert'))];
@@ -55,35 +56,22 @@ function titleOf(alerts: Alert[], status: string, leftOut: number): string {
   return `${names.slice(0, 3).join(', ')} ${status}${summary ? `: ${summary}` : ''}`;
 }
 
-function eventOf(
-  sent: z.infer<typeof Notification>,
-  group: string,
-  alerts: Alert[],
-  leftOut: number,
-): TranslatedEvent {
-  const status = alerts.some((alert) => alert.status === 'firing') ? 'firing' : 'resolved';
-  const labels = sharedLabels(alerts);
-  const lastChange = alerts
-    .flatMap(({ starts_at, ends_at }) => ends_at ?? starts_at ?? [])
-    .sort()
-    .at(-1);
+function eventOf(sent: Notification, key: string, group: Group, truncated: number): TranslatedEvent {
+  const { kept: alerts, status, labels, lastChange } = group;
   const isGrafana = sent.orgId !== undefined;
 
   return {
-    // There is no delivery id, and copies from a cluster differ in their URLs and annotations.
-    identity: [
-      group,
-      ...alerts.map((alert) => `${canonical(alert.labels)} ${alert.starts_at} ${alert.status}`).sort(),
-    ],
+    // There is no delivery id.
+    identity: [key, ...group.identity],
     event: {
       type: 'incident_analysis',
-      title: titleOf(alerts, status, leftOut),
+      title: titleOf(alerts, status, group.count - alerts.length + truncated),
       timestamp: lastChange,
       source: { component: isGrafana ? 'grafana' : 'alertmanager', version: sent.appVersion ?? sent.version },
       url: alerts[0]?.url,
       refs: { service: labels.service },
       from_fork: false,
-      series: { key: group, order: lastChange ? Date.parse(lastChange) : 0 },
+      series: { key, order: lastChange ? Date.parse(lastChange) : 0 },
       quiet: HEARTBEAT_ALERTS.has(labels.alertname ?? '')
         ? `${labels.alertname} always fires, by design`
         : undefined,
@@ -94,17 +82,18 @@ function eventOf(
   };
 }
 
-function translate({ body }: Webhook): Translation {
-  const json = readJson(body);
+function readNotification(bytes: Buffer): Notification {
+  const json = readJson(bytes);
   if (json instanceof Object && !('alerts' in json) && ('ruleName' in json || 'evalMatches' in json)) {
     throw new BadInput(
       "this is Grafana's legacy alerting, which is not supported; use a Grafana Alerting contact point",
     );
   }
-  const sent = readAs(Notification, json, 'an Alertmanager or Grafana notification');
-  if (sent.alerts.length === 0) return { ignored: 'the notification holds no alerts' };
+  return readAs(Notification, json, 'an Alertmanager or Grafana notification');
+}
 
-  const alerts = sent.alerts.map((alert): Alert => {
+const alertsOf = (sent: Notification): Alert[] =>
+  sent.alerts.map((alert) => {
     const status = alert.status ?? sent.status ?? 'firing';
     const url = webUrl(alert.generatorURL);
     return {
@@ -117,12 +106,21 @@ function translate({ body }: Webhook): Translation {
       url: url?.href,
     };
   });
-  const group =
-    sent.groupKey ||
-    canonical(Object.keys(sent.groupLabels).length > 0 ? sent.groupLabels : sharedLabels(alerts));
+
+function translate({ body }: Webhook): Translation {
+  const group = new Group();
+  let sent: Notification | undefined;
+  for (const batch of batchesOf(body, 'alerts', BATCH_BYTES)) {
+    sent = readNotification(batch);
+    group.add(alertsOf(sent));
+  }
+  if (!sent || group.count === 0) return { ignored: 'the notification holds no alerts' };
+
+  const key =
+    sent.groupKey || canonical(Object.keys(sent.groupLabels).length > 0 ? sent.groupLabels : group.labels);
   return {
-    ...eventOf(sent, group, alerts, sent.truncatedAlerts),
-    about: (some) => eventOf(sent, group, some, 0),
+    ...eventOf(sent, key, group, sent.truncatedAlerts),
+    about: (some) => eventOf(sent, key, new Group().add(some), 0),
   };
 }
 

@@ -10,6 +10,9 @@ import { supervise } from '../supervisor.ts';
 import { isFree, keepDoor, newPassword, readDoor, userOf } from './door.ts';
 import { endLeftoverServer } from './leftover.ts';
 
+/** NATS keeps each 4 MB block that it has read for some seconds, unless it nears this. */
+const MEMORY_TARGET = '512MiB';
+
 export interface EmbeddedOptions {
   program: string;
   dir: string;
@@ -75,7 +78,7 @@ export async function startEmbeddedServer({
       const child = spawn(program, ['--config', configFile, '--port', port], {
         stdio: ['ignore', 'ignore', 'pipe'],
         detached: true,
-        env: { PATH: process.env.PATH },
+        env: { PATH: process.env.PATH, GOMEMLIMIT: process.env.GOMEMLIMIT ?? MEMORY_TARGET },
       });
       try {
         writeFileSync(pidFile, String(child.pid));

@@ -41,13 +41,16 @@ export async function logIn(
   return principal;
 }
 
+/** These bodies are read before anything is known of their sender. */
+const FROM_ANYONE = { bodyLimit: 2 ** 14 };
+
 /** What the login page needs, and so all that is served to a stranger. */
 export function sessionRoutes(core: Core, app: FastifyInstance): void {
   const { access } = core;
 
   app.get('/auth/methods', async (): Promise<LoginMethods> => ({ oidc: !!core.site.config.access.oidc }));
 
-  app.post('/auth/login', { bodyLimit: 2 ** 20 }, async ({ headers, body, protocol }, reply) => {
+  app.post('/auth/login', FROM_ANYONE, async ({ headers, body, protocol }, reply) => {
     requireOwnPage(headers, core.site.config.publicUrl);
     const login = parseOr(Login, body, (problems) => new BadInput(problems));
     const credential =
@@ -56,7 +59,7 @@ export function sessionRoutes(core: Core, app: FastifyInstance): void {
     return logIn(core, credential, reply, protocol === 'https' || !!headers.origin?.startsWith('https:'));
   });
 
-  app.post('/auth/logout', async ({ headers }, reply) => {
+  app.post('/auth/logout', FROM_ANYONE, async ({ headers }, reply) => {
     requireOwnPage(headers, core.site.config.publicUrl);
     await access.sessions.close(cookieIn(headers, SESSION_COOKIE) ?? '');
     reply.header('set-cookie', sessionCookie('', 0, false));
@@ -64,7 +67,7 @@ export function sessionRoutes(core: Core, app: FastifyInstance): void {
   });
 
   // It takes a token and never a session, which could otherwise renew itself for ever.
-  app.post('/auth/link', async ({ headers, body }) => {
+  app.post('/auth/link', FROM_ANYONE, async ({ headers, body }) => {
     const credential = access.credentialOf(bearerIn(headers) ?? '');
     const { name, role } = await access.principalOf(credential);
     const { url = urlOf(app) } = parseOr(LinkRequest, body ?? {}, (problems) => new BadInput(problems));

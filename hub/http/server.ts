@@ -29,6 +29,8 @@ const STATUSES = [
   [Unavailable, 503],
 ] as const;
 
+const sizeOf = (bytes: number) => (bytes < 2 ** 20 ? `${bytes / 2 ** 10} KiB` : `${bytes / 2 ** 20} MiB`);
+
 /** A server that answers every failure as `{ error }`, and tells whether the hub is alive and ready. */
 export function createServer(
   core: Core,
@@ -60,7 +62,7 @@ export function createServer(
       return reply
         .removeHeader('connection')
         .code(413)
-        .send({ error: `the body is larger than ${request.routeOptions.bodyLimit / 2 ** 20} MiB` });
+        .send({ error: `the body is larger than ${sizeOf(request.routeOptions.bodyLimit)}` });
     }
     const status = STATUSES.find(([kind]) => error instanceof kind)?.[1] ?? error.statusCode;
     if (status === undefined) {

@@ -1,10 +1,15 @@
 import type { Project } from '../../schemas/config/project.ts';
+import { NotFound, Unauthenticated } from '../../schemas/errors.ts';
 import type { Receiver, Webhook } from '../../schemas/ports/receive.ts';
 import { isSameSecret } from '../../schemas/secrets.ts';
 import type { Site } from '../site.ts';
 
 /** Who a webhook speaks for: its whole connection, or only the projects whose upload secret it carried. */
 export type Authority = 'connection' | Project[];
+
+type Head = Omit<Webhook, 'body'>;
+
+const EMPTY = Buffer.alloc(0);
 
 function presentedSecret({ headers }: Webhook): string | undefined {
   const [, scheme, value = ''] = headers.authorization?.match(/^(bearer|basic) +(.+)$/i) ?? [];
@@ -13,7 +18,7 @@ function presentedSecret({ headers }: Webhook): string | undefined {
   return login.slice(login.indexOf(':') + 1);
 }
 
-export function authenticate(
+function authorityOf(
   site: Site,
   connection: string,
   receiver: Receiver,
@@ -29,4 +34,33 @@ export function authenticate(
     uploadSecret?.some(proves),
   );
   return projects.length > 0 ? projects : undefined;
+}
+
+function receiverOf(site: Site, connection: string, { endpoint }: Head): Receiver {
+  const receiver = site.connections.get(connection)?.receiver;
+  if (!receiver) throw new NotFound('no connection of this name takes webhooks');
+  if (endpoint !== undefined && !receiver.uploads?.includes(endpoint))
+    throw new NotFound('this connection has no such upload');
+  return receiver;
+}
+
+const refusal = () =>
+  new Unauthenticated(
+    "the signature or secret is missing or wrong; send the connection's webhookSecret as a Bearer token or Basic password",
+  );
+
+/** What the headers alone show. A signature can be checked only on the whole body, so until then anyone may have sent it. */
+export function standingOf(site: Site, connection: string, head: Head): 'proven' | 'signed' {
+  const receiver = receiverOf(site, connection, head);
+  if (authorityOf(site, connection, receiver, { ...head, body: EMPTY })) return 'proven';
+  if (receiver.verify && Object.keys(head.headers).some((name) => name.includes('signature')))
+    return 'signed';
+  throw refusal();
+}
+
+export function authenticate(site: Site, connection: string, webhook: Webhook) {
+  const receiver = receiverOf(site, connection, webhook);
+  const authority = authorityOf(site, connection, receiver, webhook);
+  if (!authority) throw refusal();
+  return { receiver, authority };
 }

@@ -1,12 +1,15 @@
-import type { FastifyInstance } from 'fastify';
+import { errorCodes, type FastifyInstance } from 'fastify';
 import type { Labels } from '../../schemas/names.ts';
 import type { Core } from '../core.ts';
-import { BodyBudget, LARGEST_BODY } from './body-budget.ts';
+import { Turns } from '../work/turns.ts';
+import { standingOf } from './authenticate.ts';
+import { BodyRoom, LARGEST_BODY } from './bodies.ts';
 import { Pace } from './pace.ts';
 import { receive } from './receive.ts';
 
 const MEDIA_TYPE = /^[\w.+-]+\/[\w.+-]+ *(;|$)/;
-const EMPTY = Buffer.alloc(0);
+/** Larger ones are translated one at a time, since that takes several times their size in memory. */
+const SMALL_BODY = 2 ** 20;
 
 type Fields = Record<string, string | string[] | undefined>;
 
@@ -23,33 +26,29 @@ export function hookRoutes(core: Core) {
   return async (app: FastifyInstance) => {
     // Signatures cover the raw bytes, and senders often name the wrong content type.
     app.removeAllContentTypeParsers();
-    app.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, body, done) => done(null, body));
-
-    const budget = new BodyBudget();
-    app.addHook('onRequest', ({ raw }, reply, done) => {
-      const { headers } = raw;
-      budget.reserve(raw, reply.raw);
+    app.addContentTypeParser('*', (_request, _stream, done) => done(null));
+    app.addHook('onRequest', ({ raw: { headers } }, _reply, done) => {
       if (!MEDIA_TYPE.test(headers['content-type'] ?? '')) delete headers['content-type'];
       done();
     });
 
+    const rooms = { proven: new BodyRoom(8 * LARGEST_BODY), signed: new BodyRoom(3 * LARGEST_BODY) };
     const pace = new Pace();
-    app.post<{
-      Params: { connection: string; endpoint?: string };
-      Querystring: Fields;
-      Body: Buffer | undefined;
-    }>(
+    const turns = new Turns();
+    app.post<{ Params: { connection: string; endpoint?: string }; Querystring: Fields }>(
       '/hooks/:connection/:endpoint?',
       { bodyLimit: LARGEST_BODY },
-      async ({ params, headers, query, body = EMPTY }, reply) => {
-        const webhook = {
-          endpoint: params.endpoint || undefined,
-          headers: flatten(headers),
-          query: flatten(query),
-          body,
-        };
-        await pace.admit(params.connection);
-        const receipt = await receive(core, params.connection, webhook);
+      async ({ params: { connection, endpoint }, headers, query, ip, raw }, reply) => {
+        const declaredBytes = Number(headers['content-length']) || undefined;
+        if (declaredBytes && declaredBytes > LARGEST_BODY) throw new errorCodes.FST_ERR_CTP_BODY_TOO_LARGE();
+        const head = { endpoint: endpoint || undefined, headers: flatten(headers), query: flatten(query) };
+        const room = rooms[standingOf(core.site, connection, head)];
+
+        const receipt = await room.hold({ sender: ip, stream: raw, declaredBytes }, async (body) => {
+          await pace.admit(connection);
+          const work = () => receive(core, connection, { ...head, body });
+          return body.length > SMALL_BODY ? turns.take('large', work) : work();
+        });
         return reply.code('ignored' in receipt ? 200 : 202).send(receipt);
       },
     );

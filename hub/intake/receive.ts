@@ -1,4 +1,4 @@
-import { NotFound, Unauthenticated } from '../../schemas/errors.ts';
+import { Unauthenticated } from '../../schemas/errors.ts';
 import type { TranslatedEvent, Translation, Webhook } from '../../schemas/ports/receive.ts';
 import type { TraceRecord } from '../../schemas/records.ts';
 import { acceptCommand } from '../commands/accept-command.ts';
@@ -14,18 +14,7 @@ export type Receipt = Acceptance | { ignored: string };
 /** Authenticates a webhook on its raw bytes, translates it, and accepts what it means. */
 export async function receive(core: Core, connection: string, webhook: Webhook): Promise<Receipt> {
   const { site } = core;
-  const receiver = site.connections.get(connection)?.receiver;
-  if (!receiver) throw new NotFound('no connection of this name takes webhooks');
-  if (webhook.endpoint !== undefined && !receiver.uploads?.includes(webhook.endpoint)) {
-    throw new NotFound('this connection has no such upload');
-  }
-
-  const authority = authenticate(site, connection, receiver, webhook);
-  if (!authority) {
-    throw new Unauthenticated(
-      "the signature or secret is missing or wrong; send the connection's webhookSecret as a Bearer token or Basic password",
-    );
-  }
+  const { receiver, authority } = authenticate(site, connection, webhook);
   const translation = await receiver.translate(webhook);
   return admit(core, {
     connection,

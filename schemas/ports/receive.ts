@@ -33,7 +33,10 @@ export type Translation = TranslatedEvent | { identity: string[]; command: Comma
 export interface Receiver {
   /** Endpoints that a pipeline posts to itself. These also take a project's `uploadSecret`. */
   readonly uploads?: readonly string[];
-  /** The sender's own scheme. The hub also accepts the secret as a Bearer token or Basic password. */
+  /**
+   * The sender's own scheme. The hub also accepts the secret as a Bearer token or Basic password. It first asks with
+   * an empty body, and after a no reads the real one only if some header has "signature" in its name.
+   */
   verify?(webhook: Webhook, secret: string): boolean;
   /** Calls nobody. Throws `BadInput` for what it cannot read. */
   translate(webhook: Webhook): Translation | Promise<Translation>;

@@ -27,7 +27,12 @@ beforeAll(async () => {
       connections: { alerts: { type: 'prometheus', webhookSecret: SECRET } },
       agents,
       defaultRoutes: false,
-      routes: Object.keys(agents).map((agent) => ({ ...route, id: agent, agent, when: { service: agent } })),
+      routes: Object.keys(agents).map((agent) => ({
+        ...route,
+        id: `to-${agent}`,
+        agent,
+        when: { service: agent },
+      })),
     },
     {
       'blocked.mjs': onKit('blocked', BLOCK),

@@ -1,8 +1,10 @@
+import { createHmac } from 'node:crypto';
 import { once } from 'node:events';
 import { request } from 'node:http';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { alert, alertPipeline } from '../support/alerts.ts';
 import { recordsOf, SECRET, type TestHub } from '../support/hub.ts';
+import { cleanUp } from '../support/scratch.ts';
 
 let hub: TestHub;
 
@@ -17,6 +19,8 @@ beforeAll(async () => {
   await hub.start();
 });
 
+const MIB = 2 ** 20;
+const BEARER = { authorization: `Bearer ${SECRET}` };
 const basic = (password: string) => ({
   authorization: `Basic ${Buffer.from(`anyone:${password}`).toString('base64')}`,
 });
@@ -88,7 +92,10 @@ describe('bad input', () => {
   test.each([{ 'content-length': 60 * 2 ** 20 }, { 'transfer-encoding': 'chunked' }])(
     'a sender that writes all of a huge body before it reads still gets its 413, with %o',
     async (headers) => {
-      const upload = request(`${hub.url}/hooks/alerts`, { method: 'POST', headers });
+      const upload = request(`${hub.url}/hooks/alerts`, {
+        method: 'POST',
+        headers: { ...BEARER, ...headers },
+      });
       const answered = once(upload, 'response');
       await once(upload.end(Buffer.alloc(60 * 2 ** 20)), 'finish');
       expect((await answered)[0].statusCode).toBe(413);
@@ -116,7 +123,25 @@ test('copies that race give one trace, with one run', async () => {
 test('a group with more alerts than a function takes arguments is accepted', async () => {
   const alerts = Array.from({ length: 150_000 }, (_, host) => ({ labels: { alertname: 'Watchdog', host } }));
 
-  expect(await hub.post('alerts', { alerts })).toMatchObject({ status: 202 });
+  const resolved = alerts.map((each, host) => ({ ...each, status: host < 149_999 ? 'resolved' : 'firing' }));
+
+  const trace = await hub.send('alerts', { alerts: resolved });
+  const { event } = recordsOf(trace, 'event')[0];
+  expect(event).toMatchObject({ status: 'firing', title: 'Watchdog firing: 150000 alerts' });
+  expect(event.alerts.length).toBeLessThan(30_000);
+  expect(event.alerts.at(-1).labels.host).toBe('149999');
+  expect(recordsOf(trace, 'webhook')[0].body === JSON.stringify({ alerts: resolved })).toBe(true);
+  expect(await hub.post('alerts', { alerts: resolved.reverse() })).toMatchObject({ duplicate: true });
+});
+
+test("a huge text loses its middle in the event, and none of itself in the webhook's record", async () => {
+  const body = JSON.stringify(
+    alert('Long', { annotations: { note: `start ${'😀"\n'.repeat(MIB / 2)} end` } }),
+  );
+  const trace = await hub.send('alerts', body);
+
+  expect(recordsOf(trace, 'event')[0].event.alerts[0].annotations.note).toMatch(/^start.*left out.*end$/s);
+  expect(recordsOf(trace, 'webhook')[0].body === body).toBe(true);
 });
 
 test('a byte order mark, CRLF and another spelling of the time give the same trace', async () => {
@@ -150,20 +175,42 @@ test('an event that leads to nothing says why', async () => {
   expect((await hub.cli('trace', 'show', trace.trace_id)).stdout).toContain('no run: Watchdog always fires');
 });
 
-test('stalled uploads are bounded, keep no alert out, and give their room back', async () => {
-  const large = JSON.stringify({ alerts: [] }).padEnd(2 * 2 ** 20);
-  const stalled = Array.from({ length: 8 }, () => {
-    const upload = request(`${hub.url}/hooks/alerts`, {
-      method: 'POST',
-      headers: { 'content-length': 25 * 2 ** 20 },
-    });
-    upload.on('error', () => {}).write('{');
-    return upload;
+describe('unfinished posts', () => {
+  function begin(path: string, headers: object, bytes: number) {
+    const upload = request(`${hub.url}${path}`, { method: 'POST', headers: { ...headers } });
+    const post = { status: undefined as number | undefined, end: () => upload.end() };
+    upload.on('error', () => {}).on('response', ({ statusCode }) => (post.status = statusCode));
+    upload.write(Buffer.alloc(bytes, ' '));
+    cleanUp(() => upload.destroy());
+    return post;
+  }
+  const large = JSON.stringify({ alerts: [] }).padEnd(20 * MIB);
+  const signed = (signature: string) => ({ 'x-grafana-alerting-signature': signature });
+
+  test.each([
+    ['/hooks/alerts', {}],
+    ['/hooks/alerts', { authorization: 'Bearer wrong' }],
+    ['/api/dead-letters/retry', { 'content-type': 'application/json' }],
+  ])('to %s with %o are refused on their headers', async (path, headers) => {
+    const post = begin(path, headers, 1);
+    await expect.poll(() => post.status).toBe(401);
   });
 
-  await expect.poll(() => hub.post('alerts', large)).toMatchObject({ status: 503 });
-  expect(await hub.post('alerts', alert('Small'))).toMatchObject({ status: 202 });
+  test('hold no room for what they only announce', async () => {
+    for (let count = 0; count < 9; count++)
+      begin('/hooks/alerts', { ...BEARER, 'content-length': 25 * MIB }, 1);
+    expect(await hub.post('alerts', large)).toMatchObject({ status: 200 });
+  });
 
-  for (const upload of stalled) upload.destroy();
-  await expect.poll(() => hub.post('alerts', large)).toMatchObject({ status: 200 });
+  test('with a made-up signature are bounded, and give way to real senders of either kind', async () => {
+    const posts = Array.from({ length: 30 }, () => begin('/hooks/alerts', signed('made-up'), 4 * MIB));
+    await expect.poll(() => posts.filter(({ status }) => status === 503).length).toBeGreaterThanOrEqual(12);
+
+    expect(await hub.post('alerts', large)).toMatchObject({ status: 200 });
+    const signature = createHmac('sha256', SECRET).update(large).digest('hex');
+    await expect.poll(() => hub.post('alerts', large, signed(signature))).toMatchObject({ status: 200 });
+
+    for (const post of posts) post.end();
+    await expect.poll(() => new Set(posts.map(({ status }) => status))).toEqual(new Set([401, 503]));
+  });
 });
