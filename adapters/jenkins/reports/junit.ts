@@ -6,6 +6,8 @@ import { type Element, scanXml, type XmlReader } from './xml.ts';
 import { attribute, textOf } from './xml-tree.ts';
 
 const MOST_OF_A_PART = 1000;
+/** Of each outcome. Far fewer are listed, and each keeps its elements in memory. */
+const MOST_DESCRIBED = 5000;
 
 /** Where an element inside a suite or a case is kept. */
 const PARTS = new Map<string, Part>([
@@ -87,6 +89,7 @@ class JunitReader implements XmlReader {
   readonly structural = new Set(['testsuites', 'testsuite', 'testcase']);
   readonly runs: Run[] = [];
   readonly #scopes: Scope[] = [];
+  readonly #described = new Map<Run['outcome'], number>();
   isJunit = false;
 
   constructor(private readonly reading: Reading) {}
@@ -109,8 +112,14 @@ class JunitReader implements XmlReader {
     const parent = this.#scopes.at(-1);
     for (const run of withRetriesJoined(scope.cases, this.reading)) this.runs.push(run);
     const run = name === 'testcase' ? runOf(scope, parent) : ownFailureOf(scope);
-    if (run) (parent?.cases ?? this.runs).push(run);
+    if (run) (parent?.cases ?? this.runs).push(this.#bounded(run));
     if (parent) parent.hasFailure ||= scope.hasFailure || (run && (isRed(run) || run.outcome === 'flaky'));
+  }
+
+  #bounded(run: Run): Run {
+    const count = (this.#described.get(run.outcome) ?? 0) + 1;
+    this.#described.set(run.outcome, count);
+    return count > MOST_DESCRIBED && run.facts ? { ...run, facts: undefined } : run;
   }
 }
 
