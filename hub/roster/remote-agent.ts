@@ -101,9 +101,7 @@ export class RemoteAgent {
       timeoutMs,
     );
     const unwatch = this.presence.watch(meta.message_id, patience, () =>
-      attempt.abort(
-        new RunLost('the agent stopped while it had this run: its process ended, or was blocked'),
-      ),
+      attempt.abort(new RunLost('the agent stopped while it had this run')),
     );
     signal.addEventListener('abort', passOn);
     this.#runs.set(meta.run_token, (tool, args) =>
