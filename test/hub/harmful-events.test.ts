@@ -54,6 +54,10 @@ test.concurrent.for(Object.keys(agents))(
     for (let count = 0; count < 10; count++) healthy.push(await post(`Healthy${count}`));
     const harmful = await post('Harmful');
 
+    // It takes three rounds, each with a silence and a new process.
+    await expect
+      .poll(() => hub.api('GET', `/traces/${harmful}/summary`), { interval: 500, timeout: 100_000 })
+      .toMatchObject({ outcome: 'dead_letter' });
     for (const trace of healthy) expect((await hub.settled(trace)).outcome).toBe('reported');
     expect(recordsOf(await hub.settled(harmful), 'dead_letter')[0].reason).toContain('the agent stopped');
     expect((await hub.settled(await post('Later'))).outcome).toBe('reported');
