@@ -1,7 +1,8 @@
+import { isDeployedTo } from '../../schemas/environment.ts';
 import type { Deployed } from '../../schemas/tools/production.ts';
 import type { Commit } from '../../schemas/tools/repository.ts';
 import type { Ask } from './ask.ts';
-import { type Incident, isTestingName } from './incident.ts';
+import type { Incident } from './incident.ts';
 import { rolloutsOf } from './survey/rollouts.ts';
 import type { Survey } from './survey/survey.ts';
 import { DAY, iso, MINUTE } from './time.ts';
@@ -37,11 +38,6 @@ const SAME_ROLLOUT = 15 * MINUTE;
 export const isSameRelease = (a: Deployment, b: Deployment): boolean =>
   a.version && b.version ? a.version === b.version : a.commit !== undefined && a.commit === b.commit;
 
-function isInEnvironment(deployment: Deployed, { environment = '' }: Incident): boolean {
-  if (deployment.environment.toLowerCase() === environment.toLowerCase()) return true;
-  return deployment.production && !isTestingName(environment);
-}
-
 export interface Question {
   incident: Incident;
   service?: string;
@@ -65,7 +61,7 @@ async function readDeployments(
     (each) => service === undefined || each.service === undefined,
   );
   const reported = [...(named?.deployments ?? []), ...unnamed]
-    .filter((each) => isInEnvironment(each, incident))
+    .filter((each) => isDeployedTo(each, incident.environment))
     .map((each): Deployment => ({ ...each, time: Date.parse(each.time) }));
 
   const place = { service, environment: incident.environment ?? 'production', production: true };

@@ -4,7 +4,7 @@ import type { Ask } from './ask.ts';
 import { type Conclusion, conclude, doubted } from './conclusion.ts';
 import type { Incident, Services } from './incident.ts';
 import { type Observation, observe } from './observe.ts';
-import { followTrouble, type Origin, type Trail } from './origin.ts';
+import { dependencyRival, followTrouble, type Origin, type Trail } from './origin.ts';
 import { readOwners } from './owners.ts';
 import { readPrecedents } from './precedents.ts';
 import { type Releases, weighReleases } from './releases.ts';
@@ -71,39 +71,46 @@ async function places({ incident, survey, origin, ask }: State) {
 
 /** Of several findings on one explanation, the most telling stands. */
 function distinct(rivals: Rival[]): Rival[] {
-  const telling = (['found', 'ruled out', 'not seen'] as const).flatMap((state) =>
+  const telling = (['found', 'unlikely', 'ruled out', 'not seen'] as const).flatMap((state) =>
     rivals.filter((each) => each.state === state),
   );
   return telling.filter(({ name }, index) => telling.findIndex((each) => each.name === name) === index);
 }
 
 function compare({ origin, trail, releases, ofLoad, ofPlaces, conclusion: first }: State) {
-  const conclusion = conclude({
-    origin,
-    releases,
-    rivals: distinct([trail.dependency, ...ofLoad, ...ofPlaces]),
-  });
-  if (first) return { conclusion: isExplained(conclusion) ? doubted(conclusion) : first };
-  return { conclusion: trail.bystander ? doubted(conclusion) : conclusion };
+  const rivals = distinct([dependencyRival(origin, trail), ...ofLoad, ...ofPlaces]);
+  const conclusion = conclude({ origin, releases, rivals });
+  if (!first) return { conclusion: trail.next ? doubted(conclusion) : conclusion };
+  const isConnected = origin.path.length > 0;
+  if (isExplained(conclusion)) return { conclusion: isConnected ? conclusion : doubted(conclusion) };
+  return { conclusion: isConnected && !first.suspect ? conclusion : first };
 }
 
-/** With nothing to explain it here, another service that is in trouble is worth the same questions. */
-const whereNext = ({ conclusion, trail, origin }: State) =>
-  trail.bystander && origin !== trail.bystander && !isExplained(conclusion) ? 'turn' : 'complete';
+/** Unless the alerting service's own metrics explain it, another service in trouble is worth the same questions. */
+function whereNext({ conclusion, trail: { next }, origin }: State) {
+  if (!next || origin === next) return 'complete';
+  return (next.path.length > 0 ? conclusion?.rival : isExplained(conclusion)) ? 'complete' : 'turn';
+}
 
 async function complete({ incident, metric, survey, services, trail, conclusion, ask }: State) {
   if (!conclusion) throw new Error('nothing was concluded');
-  const { alert, service, firedAt } = incident;
+  const { alert, service, environment, firedAt } = incident;
   const deployment = conclusion.suspect?.change.deployment;
   const [owners, precedents, earlierAlerts] = await Promise.all([
     readOwners(incident, conclusion, services, ask),
     alert.labels.alertname
-      ? readPrecedents({ alertname: alert.labels.alertname, service }, firedAt, ask)
+      ? readPrecedents({ alertname: alert.labels.alertname, service }, { environment, before: firedAt }, ask)
       : [],
-    deployment ? readPrecedents({ service: deployment.service ?? service }, deployment.time, ask) : [],
+    deployment
+      ? readPrecedents(
+          { service: deployment.service ?? service },
+          { environment, before: deployment.time },
+          ask,
+        )
+      : [],
   ]);
   const incomplete = survey?.incomplete ?? [];
-  const { bystander } = trail;
+  const bystander = trail.next?.path.length === 0 ? trail.next : undefined;
   return {
     analysis: { ...conclusion, incident, metric, bystander, incomplete, owners, precedents, earlierAlerts },
   };
@@ -119,7 +126,7 @@ const graph = new StateGraph(State)
     load,
     places,
     compare,
-    turn: ({ trail }: State) => ({ origin: trail.bystander }),
+    turn: ({ trail }: State) => ({ origin: trail.next }),
     complete,
   })
   .addEdge(START, 'observe')

@@ -1,4 +1,5 @@
 import { hasLabels } from '../../schemas/config/matching.ts';
+import { environmentIn } from '../../schemas/environment.ts';
 import type { Alert, IncidentEvent } from '../../schemas/events.ts';
 import { oneLine } from '../../schemas/text.ts';
 import type { ToolResult } from '../../schemas/tools/index.ts';
@@ -49,7 +50,7 @@ function incidentOf(
     alerts,
     alert,
     service,
-    environment: alert.labels.environment ?? alert.labels.env,
+    environment: environmentIn(alert.labels),
     firedAt: timeOf(alert.starts_at, event),
     resolvedAt: event.status === 'resolved' ? ends.reduce((a, b) => Math.max(a, b)) : undefined,
     summary: oneLine(summary || description || message || '', 300) || undefined,
@@ -67,8 +68,7 @@ export function incidentsOf(event: IncidentEvent, services: Services): Incident[
   const groups = new Map<string, { service?: string; alerts: [Alert, ...Alert[]] }>();
   for (const alert of current) {
     const service = serviceOf(alert, services);
-    const { alertname, environment, env } = alert.labels;
-    const key = JSON.stringify([alertname, service, environment ?? env]);
+    const key = JSON.stringify([alert.labels.alertname, service, environmentIn(alert.labels)]);
     const group = groups.get(key);
     if (group) group.alerts.push(alert);
     else groups.set(key, { service, alerts: [alert] });
@@ -78,6 +78,3 @@ export function incidentsOf(event: IncidentEvent, services: Services): Incident[
 
 export const subjectOf = ({ name, service }: Incident): string =>
   service ? `${name} on ${oneLine(service, 40)}` : name;
-
-export const isTestingName = (environment: string): boolean =>
-  /(^|[-_])(stag|dev|test|qa|uat|sandbox|pre-?prod)/i.test(environment);

@@ -21,19 +21,25 @@ export interface Origin {
 export interface Trail {
   origin: Origin;
   dependency: Rival;
-  /** In trouble too, and ranked above the alerting service, though nothing says that they are connected. */
-  bystander?: Origin;
+  /**
+   * The next to look at: a dependency whose trouble accounts for only part of the alert's or, with no path, a
+   * service that ranks above the alerting one though nothing says that they are connected.
+   */
+  next?: Origin;
   /** Dependencies of the origin that have no metrics, so that only their releases can speak. */
   unmeasured: string[];
 }
 
 /** A callee whose latency grew by less than this share of its caller's does not account for it. */
 const ACCOUNTS = 0.1;
+/** From this share on, it is the whole story. */
+const MOSTLY = 0.6;
 const LEAST_ERRORS = 0.005;
+
+const change = ({ before, after }: Shift) => after - before;
 
 /** A clear shift that is large enough to have caused the alerting service's. */
 function symptomOf(candidate: Candidate, alerting: Candidate | undefined): Shift | undefined {
-  const change = ({ before, after }: Shift) => after - before;
   return strongest(
     candidate.shifts.filter((shift) => {
       const own = alerting?.shifts.find(({ metric }) => metric === shift.metric);
@@ -44,6 +50,15 @@ function symptomOf(candidate: Candidate, alerting: Candidate | undefined): Shift
       return !own || change(shift) >= ACCOUNTS * Math.max(change(own), own.before);
     }),
   );
+}
+
+/** Whether a dependency shows most of each thing that has got worse in the alerting service. */
+function accountsFor(dependency: Candidate | undefined, alerting: Candidate | undefined): boolean {
+  return (alerting?.shifts ?? [])
+    .filter(({ metric, strength }) => ['latency', 'errors'].includes(metric) && strength >= CLEAR)
+    .every((own) =>
+      dependency?.shifts.some((each) => each.metric === own.metric && change(each) >= MOSTLY * change(own)),
+    );
 }
 
 function pathTo(service: string, reached: Map<string, string | undefined>): string[] {
@@ -97,25 +112,37 @@ export function followTrouble(survey: Survey, alerting: Origin, firedAt: number)
       origin = troubled(excuse.callee) ?? origin;
   }
 
-  const callees = calls.calleesOf(origin.service ?? here);
+  const isPartial =
+    origin !== start && !accountsFor(candidates.get(origin.service ?? ''), candidates.get(here));
+  const first = isPartial ? start : origin;
+  const callees = calls.calleesOf(first.service ?? here);
   const isMeasured = (service: string) =>
     candidates
       .get(service)
       ?.shifts.some(({ metric }) => ['latency', 'errors', ALERT_METRIC].includes(metric));
-  const calm = callees.filter((service) => isMeasured(service) && !troubled(service));
   const above = calls.knows(here) ? [] : ranking.slice(0, ranking.indexOf(here));
   return {
-    origin,
-    dependency: dependencyRival(origin, calm),
-    bystander: firstTroubled(above),
+    origin: first,
+    next: isPartial ? origin : firstTroubled(above),
+    dependency: isPartial
+      ? {
+          name: 'dependency',
+          state: 'unlikely',
+          evidence: `in ${origin.service}, ${origin.trouble}, which is only part of it`,
+        }
+      : calmness(callees.filter((service) => isMeasured(service) && !troubled(service))),
     unmeasured: callees.filter((service) => !isMeasured(service)),
   };
 }
 
-function dependencyRival({ service, trouble, path }: Origin, calm: string[]): Rival {
-  if (trouble)
-    return { name: 'dependency', state: 'found', evidence: `${path.join(' → ')}; in ${service}, ${trouble}` };
+function calmness(calm: string[]): Rival {
   if (calm.length === 0) return notSeen('dependency');
   const names = calm.length > 4 ? `${calm.length} services that it calls` : calm.join(', ');
   return ruledOut('dependency', `no rise in latency or errors to match in ${names}`);
+}
+
+export function dependencyRival({ service, trouble, path }: Origin, { dependency }: Trail): Rival {
+  if (!trouble) return dependency;
+  if (path.length === 0) return notSeen('dependency');
+  return { name: 'dependency', state: 'found', evidence: `${path.join(' → ')}; in ${service}, ${trouble}` };
 }

@@ -11,15 +11,15 @@ export interface Precedent
 /** Each firing that began before a time, once, newest first. */
 export async function readPrecedents(
   of: { alertname?: string; service?: string },
-  before: number,
+  { environment, before }: { environment?: string; before: number },
   ask: Ask,
 ): Promise<Precedent[]> {
   if (!of.alertname && !of.service) return [];
   const byStart = new Map<number, Precedent>();
-  for (const { fired_at, resolved_at, verdict, suspect, url } of (await ask('past_incidents', of))
+  for (const { fired_at, resolved_at, verdict, suspect, url, ...place } of (await ask('past_incidents', of))
     ?.incidents ?? []) {
     const firedAt = Date.parse(fired_at);
-    if (firedAt >= before) continue;
+    if (firedAt >= before || place.environment !== environment) continue;
     const later = byStart.get(firedAt);
     byStart.set(firedAt, {
       firedAt,

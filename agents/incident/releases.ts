@@ -11,6 +11,8 @@ import type { Survey } from './survey/survey.ts';
 export interface Releases extends Changes {
   /** Best first. */
   ranked: RankedChange[];
+  /** The service's, if it is known to be another than the alert's. */
+  project?: string;
 }
 
 interface Known {
@@ -46,7 +48,8 @@ async function releasesOf(
     service: service && owns ? { name: service, owns: (path: string) => owns(path) } : undefined,
     redBuilds: red?.builds ?? [],
   };
-  return { ...changes, ranked: rankChanges(changes.candidates, incident, clues, onset) };
+  const project = settings?.project ?? changes.deployments[0]?.project;
+  return { ...changes, project, ranked: rankChanges(changes.candidates, incident, clues, onset) };
 }
 
 /** The origin's changes, and the deployments of its dependencies that no metric can clear. */

@@ -1,3 +1,5 @@
+import { environmentIn, isDeployedTo } from '../../schemas/environment.ts';
+import type { IncidentEvent } from '../../schemas/events.ts';
 import { shortCommit } from '../../schemas/text.ts';
 import type { Core } from '../core.ts';
 import { refOf } from '../index/refs.ts';
@@ -31,6 +33,38 @@ async function neighbours(
   );
 }
 
+/** When it happened, which may be long before its webhook came. */
+const timeOf = ({ event }: Subject) => Date.parse(event.timestamp);
+
+const firingOf = ({ alerts, status, timestamp }: IncidentEvent) =>
+  alerts
+    .filter((alert) => alert.status === status)
+    .reduce(
+      (first, { starts_at }) => Math.min(first, Date.parse(starts_at ?? timestamp)),
+      Date.parse(timestamp),
+    );
+
+/** Deployments that were reported about the same time as the subject, before or after. The latest to happen first. */
+async function deploymentsAround(core: Core, subject: Subject, service: string | undefined) {
+  const filter = { type: 'deployment', refs: service ? [refOf(core.keyring, 'service', service)] : [] };
+  const [earlier, later] = await Promise.all([
+    neighbours(core, subject, 'before', filter),
+    neighbours(core, subject, 'after', filter),
+  ]);
+  return [...earlier, ...later].sort((a, b) => timeOf(b) - timeOf(a) || b.sequence - a.sequence);
+}
+
+/** Those of them that went to where the alert comes from. */
+const deploymentsFor = async (
+  core: Core,
+  subject: Subject,
+  alert: IncidentEvent,
+  service: string | undefined,
+) =>
+  (await deploymentsAround(core, subject, service)).filter(
+    ({ event }) => event.type === 'deployment' && isDeployedTo(event, environmentIn(alert.labels)),
+  );
+
 /** The other end of the same alert, and the deployment of its service just before it. Never the service's whole past. */
 export async function alertLeads(core: Core, subject: Subject): Promise<Lead[]> {
   const { event } = subject;
@@ -52,13 +86,9 @@ export async function alertLeads(core: Core, subject: Subject): Promise<Lead[]> 
 
   const { service } = event.refs;
   if (isFiring && service) {
-    const filter = {
-      type: 'deployment',
-      refs: [refOf(core.keyring, 'service', service)],
-      since: subject.time - BEFORE_AN_ALERT_MS,
-    };
-    const deployment = (await neighbours(core, subject, 'before', filter)).find(
-      (each) => each.event.type === 'deployment' && each.event.production,
+    const fired = firingOf(event);
+    const deployment = (await deploymentsFor(core, subject, event, service)).find(
+      (each) => timeOf(each) <= fired && timeOf(each) > fired - BEFORE_AN_ALERT_MS,
     );
     if (deployment)
       leads.push({
@@ -110,8 +140,17 @@ export async function originLeads(core: Core, subject: Subject, commits: Commits
   const before = (type: string) => neighbours(core, subject, 'before', { type });
   const leads: Lead[] = [];
 
-  if (subject.type === 'incident_analysis') {
-    const deployment = await firstToShip((await before('deployment')).reverse(), suspect.commit, commits);
+  const { event: alert } = subject;
+  if (alert.type === 'incident_analysis') {
+    const own = await deploymentsFor(core, subject, alert, alert.refs.service);
+    const all = own.length > 0 ? own : await deploymentsFor(core, subject, alert, undefined);
+    // What came after the alert may be a rollback, which no longer contains the commit.
+    const inTime = all.filter((each) => timeOf(each) <= firingOf(alert));
+    const deployment = await firstToShip(
+      (inTime.length > 0 ? inTime : all).reverse(),
+      suspect.commit,
+      commits,
+    );
     if (deployment)
       leads.push({ to: deployment.trace, why: `${why}, which the deployment contains`, isWeak: true });
   }
@@ -132,8 +171,9 @@ export async function originLeads(core: Core, subject: Subject, commits: Commits
 export async function cargoLeads(core: Core, subject: Subject, commits: Commits): Promise<Lead[]> {
   const { event } = subject;
   if (event.type !== 'deployment' || !event.refs.commit) return [];
-  const previous = (await neighbours(core, subject, 'before', { type: 'deployment' })).find(
+  const previous = (await deploymentsAround(core, subject, event.refs.service)).find(
     (each) =>
+      (timeOf(each) - timeOf(subject) || each.sequence - subject.sequence) < 0 &&
       each.event.type === 'deployment' &&
       each.event.environment === event.environment &&
       each.event.refs.service === event.refs.service,

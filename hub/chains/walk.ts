@@ -120,8 +120,10 @@ export class Walk {
       kind === 'issue' || kind === 'mention' ? projectsFor(this.core, this.principal) : [subject.project];
     if (take === 'first') {
       const refs = [refOf(this.core.keyring, kind, value)];
-      const found = this.core.index.traces.find({ projects, refs, oldestFirst: true, limit: 1 });
-      return found.map((trace) => ({ trace, isWeak: false }));
+      const found = this.core.index.traces.find({ projects, refs, oldestFirst: true, limit: BUSY });
+      // An alert's deployment has a lead of its own, since a commit's first is mostly to staging.
+      const first = found.find(({ type }) => type !== 'deployment' || subject.type !== 'incident_analysis');
+      return first ? [{ trace: first, isWeak: false }] : [];
     }
     const name = `${projects} ${refOf(this.core.keyring, kind, value)}`;
     if (this.#taken.has(name)) return [];

@@ -2,6 +2,7 @@ import type { Address } from '../../schemas/address.ts';
 import type { Project } from '../../schemas/config/project.ts';
 import type { Event } from '../../schemas/events.ts';
 import type { Origin, Report } from '../../schemas/report.ts';
+import type { Site } from '../site.ts';
 
 /** A repository counts as public unless its forge has said otherwise. */
 export const isReadByStrangers = (address: Address, event: Event, project: Project | undefined): boolean =>
@@ -22,4 +23,13 @@ export function forStrangers({ summary: _summary, ...report }: Report): Report {
     suggestions: report.suggestions.filter(isFromRepository),
     suspects: [],
   };
+}
+
+/** Where a project's incidents go on a connection. A tracker's projects have readers of their own. */
+export function placeOn(site: Site, connection: string, project: Project | undefined): string {
+  const isTracker = site.connections.get(site.connectionName(connection))?.comments?.issue !== undefined;
+  return JSON.stringify([
+    site.names.idOf('connections', connection),
+    isTracker && project?.jiraProject?.toUpperCase(),
+  ]);
 }

@@ -1,6 +1,7 @@
 import { isAskedFor } from '../../schemas/asked-for.ts';
 import type { Project } from '../../schemas/config/project.ts';
 import { ORIGIN } from '../../schemas/config/route.ts';
+import { environmentIn } from '../../schemas/environment.ts';
 import { Refused } from '../../schemas/errors.ts';
 import type { DeploymentEvent, Event } from '../../schemas/events.ts';
 import type { ToolHandlers, ToolScope } from '../../schemas/ports/tools.ts';
@@ -12,6 +13,7 @@ import { refOf } from '../index/refs.ts';
 import type { TraceFilter } from '../index/traces.ts';
 import type { Journal } from '../journal/journal.ts';
 import type { Keyring } from '../keys/keyring.ts';
+import { placeOn } from '../replies/audience.ts';
 import type { Site } from '../site.ts';
 import { fullestEventIn } from '../traces/steps.ts';
 import type { Toolbox } from './toolbox.ts';
@@ -26,12 +28,14 @@ interface Parts {
 
 const Verdict = productionTools.past_incidents.output.shape.incidents.element.shape.verdict;
 
-/** The connections that would get reports on the event, if it were this project's. */
+/** The places that would get reports on the event, if it were this project's. */
 function audienceOf(site: Site, event: Event, project: Project): string[] {
   const routed = site.routes
     .match({ ...event, project: project.name }, [])
     .routes.flatMap(({ reply }) => reply);
-  return [...project.incidentsTo, ...routed.filter((target) => target !== ORIGIN)];
+  return [...project.incidentsTo, ...routed.filter((target) => target !== ORIGIN)].map((connection) =>
+    placeOn(site, connection, project),
+  );
 }
 
 /** Another project's details may go into a report only if its own reports go wherever that one does. */
@@ -39,7 +43,7 @@ function mayShow(site: Site, other: Project, { event, project }: ToolScope): boo
   if (other.name === project?.name) return true;
   if (!project || event.type !== 'incident_analysis') return false;
   const [ours, theirs] = [audienceOf(site, event, project), audienceOf(site, event, other)];
-  return ours.length > 0 && ours.every((connection) => theirs.includes(connection));
+  return ours.length > 0 && ours.every((place) => theirs.includes(place));
 }
 
 export function productionToolsOf(parts: Parts): ToolHandlers {
@@ -190,6 +194,7 @@ export function productionToolsOf(parts: Parts): ToolHandlers {
         );
         const report = ofKind(records, 'report').find(({ agent }) => agent === 'incident')?.report;
         return {
+          environment: environmentIn(event.labels),
           fired_at: starts.sort()[0] ?? event.timestamp,
           resolved_at: event.status === 'resolved' ? event.timestamp : undefined,
           verdict: Verdict.safeParse(report?.verdict).data,

@@ -85,6 +85,7 @@ export const productionTools = {
     output: z.object({
       incidents: z.array(
         z.object({
+          environment: z.string().optional(),
           fired_at: Timestamp,
           resolved_at: Timestamp.optional(),
           verdict: z.enum(['likely_change', 'possible_change', 'no_change', 'unknown']).optional(),

@@ -184,3 +184,34 @@ test('a busy commit shows a few of its builds, and pulls in none of their storie
   expect(traces.map(({ trace_id }: any) => trace_id)).toEqual(builds.slice(5, 10));
   expect(notes).toEqual([expect.stringContaining('Many test_result events share commit')]);
 });
+
+test('an alert is tied to the deployment that happened before it in production, whenever that was reported', async () => {
+  const [good, bad] = ['Tune the till', 'Break the till'].map((message) => repo.commit({ message }));
+  const deployed = (commit: string, time: string, environment = 'production') =>
+    send('ci/deployment', {
+      repository: 'acme/shop',
+      service: 'till',
+      commit,
+      environment,
+      time,
+      version: time,
+    });
+  const fire = (name: string, startsAt: string, annotations = {}) =>
+    send('alerts', alert(name, { labels: { team: 'shop', service: 'till' }, startsAt, annotations }));
+  const deploymentsIn = async (id: string) =>
+    (await chain(id)).traces
+      .filter(({ type }: any) => type === 'deployment')
+      .map(({ trace_id }: any) => trace_id);
+
+  await deployed(good, '2026-05-01T10:00:00Z');
+  await deployed(bad, '2026-05-04T09:00:00Z', 'staging');
+  await deployed(good, '2026-05-04T10:20:00Z');
+  const [early, late] = [
+    await fire('Early', '2026-05-04T09:10:00Z'),
+    await fire('Late', '2026-05-04T10:00:00Z', { suspects: bad }),
+  ];
+  const guilty = await deployed(bad, '2026-05-04T09:50:00Z');
+
+  expect(await deploymentsIn(early)).toEqual([]);
+  expect(await deploymentsIn(late)).toEqual([guilty]);
+});

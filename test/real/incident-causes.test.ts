@@ -1,3 +1,4 @@
+import { readdirSync, readFileSync } from 'node:fs';
 import { beforeAll, expect, test } from 'vitest';
 import { alert } from '../support/alerts.ts';
 import { type Cluster, clusterLines } from '../support/cluster-metrics.ts';
@@ -46,6 +47,12 @@ const SCENARIOS: Record<string, { at: Cluster['at']; guilty?: string[]; innocent
       at: slow(['front', 'cart', 'pay']),
       guilty: ['pay', 'Confidential merger'],
       answer: /likely caused by the deployment of pay$/,
+    },
+    partly: {
+      at: (service, _, minutesAgo) =>
+        minutesAgo < ONSET &&
+        { front: { errors: 0.5, disk: 1, latency: 1.2 }, cart: { latency: 0.3 } }[service],
+      answer: /the disk of `node-front-\d` is full/,
     },
     outage: { at: slow(['front', 'cart']), answer: /the trouble began in cart/ },
     traffic: {
@@ -100,6 +107,20 @@ function latencyAlert(env: string) {
   const query = `label_replace(${total('sum')} / ${total('count')}, "service", "$1", "service_name", "(.*)") > 0.5`;
   body.alerts[0].generatorURL = `http://prometheus.example.com/graph?${new URLSearchParams({ 'g0.expr': query })}`;
   return body;
+}
+
+/** Milliseconds, of the hubs, their agents, NATS and Prometheus. */
+function cpuOfChildren(pid: number | string): number {
+  const children = readdirSync(`/proc/${pid}/task`).flatMap(
+    (task) => readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8').match(/\d+/g) ?? [],
+  );
+  return children.reduce((sum, child) => {
+    const [user, system] = readFileSync(`/proc/${child}/stat`, 'utf8')
+      .replace(/.*\) /, '')
+      .split(' ')
+      .slice(11);
+    return sum + 10 * (Number(user) + Number(system)) + cpuOfChildren(child);
+  }, 0);
 }
 
 let shop: Awaited<ReturnType<typeof shopHub>>;
@@ -160,12 +181,12 @@ test('follows Tempo’s graph through 200 services, with a bounded number of que
   );
   await hub.send('alerts', alert('LoadsTheAgent', { labels: { service: 'mail', env: 'none' } }));
 
+  const before = cpuOfChildren(process.pid);
   const trace = await hub.send('alerts', latencyAlert('many'));
+  const cpu = cpuOfChildren(process.pid) - before;
   expect(reportIn(trace).title).toContain("part42's CPU is throttled");
   const queries = recordsOf(trace, 'call').filter(({ tool }) => tool === 'query_metrics');
   expect(queries.length).toBeLessThanOrEqual(35);
   const [began, ended] = ['dispatch', 'report'].map((kind) => Date.parse(recordsOf(trace, kind)[0].time));
-  console.info(
-    `200 services: ${ended - began} ms, ${queries.length} queries, the slowest ${Math.max(...queries.map((each) => each.duration_ms))} ms`,
-  );
+  console.info(`200 services: ${queries.length} queries, ${ended - began} ms, ${cpu} ms of CPU`);
 });

@@ -2,6 +2,7 @@ import { kindOf } from '../../analysis/diagnose/metric-kinds.ts';
 import { movementOf } from '../../analysis/diagnose/shift.ts';
 import type { Incident } from '../incident.ts';
 import type { Metric } from '../metric.ts';
+import { hostsOf } from './places.ts';
 import { found, type Rival } from './rival.ts';
 
 /** Metrics and rule names that can only be about what a machine or container has, unlike "CacheMemoryMisses". */
@@ -31,8 +32,12 @@ export function resourceOf(
     return found('memory', `${who} is killed for memory`, evidence);
   const kind = kindOf(measured.replace(/free|avail/gi, '').replace(/crashloop|waiting_reason/i, 'restart'));
   const isSpace = /avail|free|used|usage|size|full|fill|space/i.test(`${measured} ${name}`);
+  const machine = persistentvolumeclaim ?? hostsOf(alert)[0];
   if (kind === 'disk')
-    return found('disk', `the disk of ${where} is ${isSpace ? 'filling up' : 'strained'}`, evidence);
+    return {
+      ...found('disk', `the disk of ${where} is ${isSpace ? 'filling up' : 'strained'}`, evidence),
+      machine,
+    };
   if (kind === 'memory') return found('memory', `${who} is short of memory`, evidence);
   if (kind === 'cpu') return found('CPU', `${who} is short of CPU`, evidence);
   return kind === 'restarts' ? found('restarts', `${who} is restarting`, evidence) : undefined;

@@ -9,6 +9,7 @@ import {
   found,
   isDiskFull,
   isFull,
+  type Levels,
   levelsOf,
   notSeen,
   percent,
@@ -23,7 +24,7 @@ const [STANDS_OUT, OTHERS_MOVE] = [3, 0.25];
 const SLIGHT: Record<string, number> = { errors: 0.01, latency: 0.005 };
 
 const instanceOf = ({ labels }: Labelled) => labels.pod ?? labels.instance;
-const hostsOf = ({ labels: { node, host_ip, instance } }: Labelled) =>
+export const hostsOf = ({ labels: { node, host_ip, instance } }: Pick<Labelled, 'labels'>) =>
   [node, host_ip, instance?.replace(/:\d+$/, '')].filter((host) => host !== undefined);
 
 /** The instances that are much worse than their fellows, if those are the fewer. */
@@ -76,6 +77,33 @@ function weighInstances(survey: Survey, service: string, bySignal: [string, Labe
   return ruledOut('one instance', count === 1 ? 'there is only one' : `none of the ${count} stands out`);
 }
 
+interface Measured extends Levels {
+  what: string;
+  machine?: string;
+  mount?: string;
+}
+
+function weighDisks(disks: Measured[]): Rival {
+  const full = disks.find(isDiskFull);
+  if (!full) return disks[0] ? ruledOut('disk', `the fullest is at ${shares(disks[0])}`) : notSeen('disk');
+  const { machine, mount = 'the volume' } = full;
+  return {
+    ...found('disk', `the disk of \`${machine}\` is full`, `\`${mount}\` at ${shares(full)}`),
+    machine,
+  };
+}
+
+function weighNodes(nodes: Measured[]): Rival {
+  const strained = nodes.find(isFull);
+  if (!strained) return nodes.length > 0 ? ruledOut('node', 'none is newly strained') : notSeen('node');
+  const { machine, what } = strained;
+  const [state, evidence] =
+    what === 'unready'
+      ? ['not ready', 'the service runs on it']
+      : [`short of ${what.replace('cpu', 'CPU')}`, `at ${shares(strained)}`];
+  return { ...found('node', `the node \`${machine}\` is ${state}`, evidence), machine };
+}
+
 /** The service's machines and volumes. */
 async function weighMachines(
   survey: Survey,
@@ -99,36 +127,14 @@ async function weighMachines(
   const measured = probes.flatMap(([what], index) =>
     (answers[index]?.series ?? []).filter(isOurs).flatMap((series) => {
       const levels = levelsOf(series.points, since);
-      const place = `\`${series.labels.persistentvolumeclaim ?? hostsOf(series)[0]}\``;
-      return levels ? { ...levels, what, place, mount: series.labels.mountpoint } : [];
+      const machine = series.labels.persistentvolumeclaim ?? hostsOf(series)[0];
+      return levels ? { ...levels, what, machine, mount: series.labels.mountpoint } : [];
     }),
   );
 
   const disks = measured.filter(({ what }) => what === 'disk').sort((a, b) => b.after - a.after);
   const nodes = measured.filter(({ what }) => what !== 'disk');
-  const [full, strained] = [disks.find(isDiskFull), nodes.find(isFull)];
-  const rivals: Rival[] = [];
-  if (full)
-    rivals.push(
-      found(
-        'disk',
-        `the disk of ${full.place} is full`,
-        `\`${full.mount ?? 'the volume'}\` at ${shares(full)}`,
-      ),
-    );
-  else if (disks[0]) rivals.push(ruledOut('disk', `the fullest is at ${shares(disks[0])}`));
-  if (strained?.what === 'unready')
-    rivals.push(found('node', `the node ${strained.place} is not ready`, `${service} runs on it`));
-  else if (strained)
-    rivals.push(
-      found(
-        'node',
-        `the node ${strained.place} is short of ${strained.what.replace('cpu', 'CPU')}`,
-        `at ${shares(strained)}`,
-      ),
-    );
-  else rivals.push(nodes.length > 0 ? ruledOut('node', 'none is newly strained') : notSeen('node'));
-  return rivals;
+  return [weighDisks(disks), weighNodes(nodes)];
 }
 
 /** Whether the trouble is where the service runs, and not in the service. At most 7 queries. */

@@ -7,10 +7,12 @@ export type RivalName =
 /** An explanation other than a release, and what the evidence says of it. */
 export interface Rival {
   name: RivalName;
-  state: 'found' | 'ruled out' | 'not seen';
+  state: 'found' | 'unlikely' | 'ruled out' | 'not seen';
   evidence: string;
   /** For the title, if it was found: "cart is killed for memory". */
   cause?: string;
+  /** The host or volume that is at fault, which other services may share. */
+  machine?: string;
 }
 
 export const found = (name: RivalName, cause: string, evidence: string): Rival => ({

@@ -1,5 +1,5 @@
+import { isTestingName } from '../../../schemas/environment.ts';
 import type { Labels } from '../../../schemas/names.ts';
-import { isTestingName } from '../incident.ts';
 import type { Labelled } from '../range.ts';
 import { APP_LABELS, POD_LABELS } from './probes.ts';
 

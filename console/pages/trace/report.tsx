@@ -75,7 +75,7 @@ function EvidencePart({ evidence }: { evidence: Evidence }) {
           <Prose text={text} />
         </p>
       )}
-      {series.length > 1 && <Plot series={series} />}
+      {series.length > 1 && <Plot series={series} marks={evidence.marks} />}
       {items.length > 0 && (
         <ul>
           {keyed(items).map(([key, item]) => (
