@@ -8,6 +8,7 @@ import { isHmacOf } from '../payload/signature.ts';
 import { SenderTime } from '../payload/time.ts';
 import { webUrl } from '../payload/url.ts';
 import { canonical, Group } from './group.ts';
+import { expressionIn } from './link.ts';
 
 const BATCH_BYTES = 128 * 1024;
 
@@ -102,7 +103,7 @@ const alertsOf = (sent: Notification): Alert[] =>
       annotations: alert.annotations,
       starts_at: alert.startsAt,
       ends_at: status === 'resolved' ? alert.endsAt : undefined,
-      expression: url?.searchParams.get('g0.expr') ?? undefined,
+      expression: expressionIn(alert.generatorURL),
       url: url?.href,
     };
   });

@@ -105,7 +105,7 @@ function latencyAlert(env: string) {
   const total = (part) =>
     `sum by(service_name)(rate(http_server_request_duration_seconds_${part}{env="${env}"}[2m]))`;
   const query = `label_replace(${total('sum')} / ${total('count')}, "service", "$1", "service_name", "(.*)") > 0.5`;
-  body.alerts[0].generatorURL = `http://prometheus.example.com/graph?${new URLSearchParams({ 'g0.expr': query })}`;
+  body.alerts[0].generatorURL = `/graph?${new URLSearchParams({ 'g0.expr': query })}`;
   return body;
 }
 
