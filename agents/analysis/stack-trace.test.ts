@@ -119,3 +119,10 @@ it('tells tests from the code that they test', () => {
     tests,
   );
 });
+
+it.each([
+  '[ERROR] /D:/ws/src/Cart.java:[21,16] cannot find symbol',
+  '  1>D:\\ws\\src\\Cart.java(21,16): error',
+])('a place on a Windows drive is found in %s', (line) =>
+  expect(parseFrames(line)).toMatchObject([{ file: 'D:/ws/src/Cart.java', line: 21 }]),
+);

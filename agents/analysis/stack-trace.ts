@@ -27,7 +27,7 @@ const NODE = new RegExp(
 );
 /** `file:12`, `file(12,5)`, `file:[12,5]` and `file: (12, 5)`, as compilers and most test runners print. */
 const PLACE = new RegExp(
-  String.raw`(?<![^\s('"\`[=,])((?:file:\/+)?(?:[A-Za-z]:)?[^\s:('"\`[=,]+\.${EXTENSION})(?::\[?|:? ?\(|:line )(\d+)`,
+  String.raw`(?<![^\s('"\`[=,])((?:file:\/+)?(?:(?:\/|\d+>)?[A-Za-z]:)?[^\s:('"\`[=,]+\.${EXTENSION})(?::\[?|:? ?\(|:line )(\d+)`,
 );
 
 type Place = Omit<Frame, 'at'>;
@@ -35,6 +35,8 @@ type Place = Omit<Frame, 'at'>;
 function placeOf(file: string, line?: string, symbol?: string): Place {
   const plain = file
     .replace(/^(?:file:\/\/|webpack(?:-internal)?:\/\/[^/]*\/|https?:\/\/[^/]*\/)/, '')
+    // Maven puts a slash before a drive, and MSBuild the number of a project.
+    .replace(/^(?:\/|\d+>)(?=[A-Za-z]:)/, '')
     .replace(/\\+/g, '/')
     .replaceAll('%20', ' ')
     .replace(/^(?:\.\.?\/)+/, '');

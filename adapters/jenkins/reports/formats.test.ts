@@ -227,6 +227,19 @@ test("a Jest test's name does not depend on the workspace", () => {
   expect(read(REPORTS.Jest.replace('PR-7', 'main')).outcomes).toEqual(read(REPORTS.Jest).outcomes);
 });
 
+test("TAP's subtests may also follow their point, in braces", () => {
+  const inner =
+    'not ok 1 - total # time=1ms\n    ---\n    error:\n        name: "Error"\n        message: "wanted 100"\n    ...\n1..1';
+  expect(
+    read(
+      `TAP version 13\n1..2\nnot ok 1 - cart # time=2ms {\n${inner.replace(/^/gm, '    ')}\n}\nok 2 - tax`,
+    ),
+  ).toMatchObject({
+    total: 2,
+    failures: [{ class_name: 'cart', name: 'total', message: 'wanted 100' }],
+  });
+});
+
 test("reads the TAP of Node.js's own runner", () => {
   const cwd = scratchDir({
     'cart.mjs': `import { describe, it } from 'node:test';

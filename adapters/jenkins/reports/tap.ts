@@ -17,6 +17,7 @@ interface Point {
   heading?: string;
   outcome: 'passed' | 'failed' | 'skipped';
   subtests?: Level;
+  opensBraces: boolean;
   /** Its YAML block, and what else was printed before the next point. */
   yaml: string[];
   notes: string[];
@@ -45,7 +46,8 @@ function valuesIn(yaml: string[]): Map<string, string> {
 
 function factsOf({ yaml, notes }: Point): Facts {
   const values = valuesIn(yaml);
-  const [, file, line] = /^(.+):(\d{1,9}):\d+$/.exec(values.get('location') ?? '') ?? [];
+  const [, file, line] =
+    /^([^()]+):(\d{1,9}):\d+$/.exec(values.get('location') ?? values.get('at') ?? '') ?? [];
   const comparison = ['expected', 'actual'].flatMap((key) =>
     values.has(key) ? `${key}: ${values.get(key)}` : [],
   );
@@ -60,6 +62,7 @@ function factsOf({ yaml, notes }: Point): Facts {
     line: line ? Number(line) : undefined,
     message:
       values.get('message') ??
+      /^ +message: "(.*)"$/m.exec(values.get('error') ?? '')?.[1] ??
       values.get('error') ??
       (comparison.join(', ') ||
         said
@@ -109,6 +112,7 @@ class TapReader {
     if (this.#addYaml(line, words, indent)) return;
     const [point, plan] = [TAP_POINT.exec(words), TAP_PLAN.exec(words)];
     if (point && (indent === 0 || point[2] || point[3])) this.#addPoint(point, indent);
+    else if (words === '}') this.#closeBraces(indent);
     else if (plan) this.#addPlan(Number(plan[1]), indent);
     else if (indent === 0 && TAP_VERSION.test(words)) {
       this.#endDocument();
@@ -141,16 +145,23 @@ class TapReader {
     const { planned, points } = this.#documentNow();
     if (indent === 0 && number === '1' && planned !== undefined && points.length > 0) this.#endDocument();
     const subtests = this.#closeDeeperThan(indent);
-    const [description = ''] = rest.split(/(?:^|\s)#\s*(?:skip|todo|time=)| in \d+ms$/i, 1);
+    const [description = ''] = rest.split(/(?:^|\s)#\s*(?:skip|todo|time=)| in \d+ms$| \{$/i, 1);
     this.#last = {
       name: description.replace(/\\([#\\])/g, '$1').trim() || `test ${number ?? points.length + 1}`,
       heading: dash ? undefined : this.#heading,
       outcome: DIRECTIVE.test(rest) ? 'skipped' : not ? 'failed' : 'passed',
       subtests,
+      opensBraces: rest.endsWith(' {'),
       yaml: [],
       notes: [],
     };
     this.#levelAt(indent).points.push(this.#last);
+  }
+
+  /** Vitest puts subtests after their point, in braces. */
+  #closeBraces(indent: number): void {
+    const point = this.#levels.findLast((level) => level.indent === indent)?.points.at(-1);
+    if (point?.opensBraces) point.subtests = this.#closeDeeperThan(indent);
   }
 
   #addPlan(planned: number, indent: number): void {
