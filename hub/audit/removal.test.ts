@@ -264,6 +264,22 @@ describe('retention', () => {
     expect(listed(hub)).toEqual([fresh]);
   });
 
+  test('goes on from the dates of seals that have no steady time', async () => {
+    const { open } = await testStore();
+    const earlier = await open();
+    vi.spyOn(earlier.journal.clock, 'now').mockReturnValue(undefined as any);
+    await earlier.write('old');
+    jumpDate(399 * DAY);
+    const young = await earlier.write('young');
+
+    jumpDate(730 * DAY);
+    const hub = await open();
+    expect(await expire(hub)).toBeUndefined();
+    passDays(2);
+    await expire(hub);
+    expect(listed(hub)).toEqual([young]);
+  });
+
   test('never passes pending work, and takes it once it is done', async () => {
     const { open } = await testStore();
     const hub = await open();
