@@ -26,7 +26,7 @@ export function supervise(start: () => ChildProcess, onExit: (reason: string) =>
   let stopping = false;
 
   function launch() {
-    const startedAt = Date.now();
+    const startedAt = performance.now();
     const child = start();
     const ended = new Promise<string>((resolve) => {
       child.once('exit', (code, signal) => resolve(signal ?? `exit status ${code}`));
@@ -35,7 +35,7 @@ export function supervise(start: () => ChildProcess, onExit: (reason: string) =>
     running = { child, ended };
     void ended.then((reason) => {
       if (stopping) return;
-      const ranForLong = Date.now() - startedAt > LONGEST_PAUSE_MS;
+      const ranForLong = performance.now() - startedAt > LONGEST_PAUSE_MS;
       pause = ranForLong ? SHORTEST_PAUSE_MS : Math.min(pause * 2, LONGEST_PAUSE_MS);
       restart = setTimeout(launch, pause);
       onExit(reason);

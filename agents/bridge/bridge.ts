@@ -94,9 +94,9 @@ export async function keepBridged(
   }
 
   for (let pause = SHORTEST_PAUSE_MS; !stopping.aborted; pause = Math.min(pause * 2, LONGEST_PAUSE_MS)) {
-    const startedAt = Date.now();
+    const startedAt = performance.now();
     await serve().catch((error: unknown) => stopping.aborted || on.onTrouble(error));
-    if (Date.now() - startedAt > LONGEST_PAUSE_MS) pause = SHORTEST_PAUSE_MS;
+    if (performance.now() - startedAt > LONGEST_PAUSE_MS) pause = SHORTEST_PAUSE_MS;
     await sleep(pause, undefined, { signal: stopping }).catch(() => {});
   }
 }

@@ -58,7 +58,7 @@ export function approvals(core: Core): Feature {
     return !(await journal.appendAndIndex(step)).duplicate;
   }
 
-  const isExpired = ({ due = 0 }: TraceTask) => due <= Date.now();
+  const isExpired = ({ due = 0 }: TraceTask) => due <= journal.clock.now();
 
   async function expire(): Promise<void> {
     for (const task of index.tasks.inState('waiting').filter(isExpired))

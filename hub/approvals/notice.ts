@@ -1,6 +1,7 @@
 import { REQUEST } from '../../schemas/asked-for.ts';
 import type { Destination, RecordOf, TraceRecord } from '../../schemas/records.ts';
 import { Report } from '../../schemas/report.ts';
+import type { Core } from '../core.ts';
 import type { TraceTask } from '../index/tasks.ts';
 import type { Entry } from '../journal/journal.ts';
 import type { Task } from '../journal/label.ts';
@@ -26,8 +27,15 @@ const noticesFor = (site: Site, task: TraceTask, run: RunRecord): Task[] =>
   }));
 
 /** The entry that suspends a run, and opens the replies that say so. */
-export function awaitingApproval(site: Site, task: TraceTask, run: RunRecord, request: Request): Entry {
-  const step = nextStep(task, { state: 'waiting', due: Date.parse(request.expires) }, [request]);
+export function awaitingApproval(
+  { site, journal }: Core,
+  task: TraceTask,
+  run: RunRecord,
+  request: Request,
+): Entry {
+  // By the steady clock, so that no wrong date ends the wait or prolongs it.
+  const due = journal.clock.now() + Date.parse(request.expires) - Date.parse(request.time);
+  const step = nextStep(task, { state: 'waiting', due }, [request]);
   step.tasks.push(...noticesFor(site, task, run));
   return step;
 }

@@ -1,6 +1,8 @@
 import { beforeAll, expect, test, vi } from 'vitest';
-import { DAY, HOUR, jumpDate } from '../../test/support/clock.ts';
+import { DAY, HOUR, jumpDate, passTime } from '../../test/support/clock.ts';
 import { type TestJournal, testStore } from '../../test/support/journal.ts';
+import { approvals } from '../approvals/approvals.ts';
+import { awaitingApproval } from '../approvals/notice.ts';
 import { Quotas } from '../limits/quotas.ts';
 import { Scheduler } from '../work/scheduler.ts';
 import { deferred, skipped } from '../work/steps.ts';
@@ -34,4 +36,25 @@ test('a limit that was used up while the date was a day ahead holds nothing back
 
   expect((await quotas.take(tomorrow, quota))?.until).toBeLessThanOrEqual(Date.now() + HOUR);
   expect(await quotas.take(Date.now(), quota)).toBeUndefined();
+});
+
+test.for([730, -730])('an approval waits its three days, though the date jumps by %i', async (days) => {
+  await hub.sealer.sealEverything();
+  const trace = await hub.begin(`asks ${days}`);
+  const [time, expires] = [0, 3 * DAY].map((ms) => new Date(Date.now() + ms).toISOString());
+  const request: any = { kind: 'approval_request', route: 'main', key: 'key', time, expires };
+  const run: any = { event: { source: {} } };
+  await hub.journal.appendAndIndex(awaitingApproval(hub, hub.index.tasks.ofTrace(trace)[0], run, request));
+  vi.spyOn(hub.chores, 'repeat').mockImplementation(async ({ name, run }) => {
+    if (name === 'expire approvals') await run();
+  });
+  async function outcomeAfterUpkeep() {
+    await approvals(hub).duty?.({} as any);
+    return hub.index.traces.outcomeOf(trace);
+  }
+
+  jumpDate(days * DAY);
+  expect(await outcomeAfterUpkeep()).toBe('waiting');
+  passTime(3 * DAY);
+  expect(await outcomeAfterUpkeep()).toBe('pending');
 });

@@ -102,7 +102,7 @@ export class Runner implements Worker {
         (outcome) => reported(this.core, task, run, { calls: broker.used, ...site.redact(outcome) }),
         (error: unknown) =>
           error instanceof Suspended
-            ? awaitingApproval(site, task, run, error.request)
+            ? awaitingApproval(this.core, task, run, error.request)
             : this.#afterAttempt(task, error, signal, broker),
       );
     return tellingOfFailure(site, task, run, {
