@@ -30,7 +30,7 @@ export interface Survey {
 }
 
 export const MOST_SERIES = 600;
-const STEPS = 40;
+const STEPS = 30;
 const CALM = 30 * MINUTE;
 /** With no onset to go by: a usual `for` delay. */
 const USUAL_DELAY = 5 * MINUTE;
@@ -74,7 +74,7 @@ function joined(metric: string, all: OfService[]): Series[] {
 export const dependenciesIn = (services: Services): [string, string][] =>
   services.flatMap(({ name, depends_on }) => depends_on.map((callee): [string, string] => [name, callee]));
 
-/** At most 21 queries of 41 points, whatever the number of services. Gives nothing if Prometheus does not answer. */
+/** At most 21 queries of 31 points, whatever the number of services. Gives nothing if Prometheus does not answer. */
 export async function readSurvey(
   {
     incident,
