@@ -35,6 +35,7 @@ import { replay } from './replay/replay.ts';
 import { agentCredentials } from './roster/credentials.ts';
 import { routeControl } from './routing/control.ts';
 import { housekeeping } from './state/housekeeping.ts';
+import { testHistory } from './test-history/feature.ts';
 import { traces } from './traces/traces.ts';
 import { deadLetters } from './work/dead-letters.ts';
 import { dispatch } from './work/dispatch.ts';
@@ -68,6 +69,7 @@ export class Hub {
       observe(core),
       backup(core),
       logins(core),
+      testHistory(core),
       consoleFeature(core),
       mcpEndpoint(core),
       mounts(core),

@@ -32,6 +32,13 @@ export const CallAnswer = z.union([
 ]);
 export type CallAnswer = z.infer<typeof CallAnswer>;
 
+/** What each test of a build did, by keyed hashes. `docs/format.md` has the bytes. */
+export const StoredOutcomes = z.union([
+  z.object({ whole: z.string() }),
+  z.object({ like: z.string().describe("The id of another record's whole list"), changes: z.string() }),
+]);
+export type StoredOutcomes = z.infer<typeof StoredOutcomes>;
+
 /** What a trace is made of. `docs/format.md` describes how records are stored. */
 export const TraceRecord = z.discriminatedUnion('kind', [
   record('webhook', {
@@ -42,7 +49,7 @@ export const TraceRecord = z.discriminatedUnion('kind', [
     body: z.string(),
     encoding: z.enum(['utf8', 'base64']),
   }),
-  record('event', { event: Event }),
+  record('event', { event: Event, outcomes: StoredOutcomes.optional() }),
   record('routing', { routes: z.array(MatchedRoute), reason: z.string().optional() }),
   record('dispatch', {
     route: z.string(),
@@ -53,6 +60,7 @@ export const TraceRecord = z.discriminatedUnion('kind', [
     event: Event.optional().describe(
       'What the agent was given, where its services had more to say than the webhook',
     ),
+    outcomes: StoredOutcomes.optional(),
   }),
   record('call', {
     route: z.string(),

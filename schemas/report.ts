@@ -67,6 +67,12 @@ export const Report = z
     title: Prose.min(1).describe('The answer, in one line'),
     verdict: z.string().optional().describe('The answer in a word, such as "new", "flaky" or "unknown"'),
     all_clear: z.boolean().optional().describe('Nothing is wrong: this updates a comment, but starts none'),
+    provisional: z
+      .boolean()
+      .optional()
+      .describe(
+        "It is too early to say: this updates a comment until the build's next report, but starts none",
+      ),
     silent: z
       .boolean()
       .optional()

@@ -14,6 +14,10 @@ export const counted = (count: number, singular: string, plural = `${singular}s`
 
 export const shortCommit = (commit: string): string => commit.slice(0, 7);
 
+/** Either may be shortened. */
+export const isSameCommit = (a: string | undefined, b: string | undefined): boolean =>
+  !!a && !!b && (a.startsWith(b) || b.startsWith(a));
+
 /** A line for each row, with the columns padded to their widest cell. */
 export function inColumns(rows: string[][]): string[] {
   const widths = (rows[0] ?? []).map((_, column) =>

@@ -2,16 +2,9 @@ import { LONGEST_COMMAND_MS } from '../../schemas/config/sandbox.ts';
 import { VERSION } from '../../schemas/version.ts';
 import { SUSPECTS_NEEDS } from '../analysis/suspects/index.ts';
 import { defineAgent } from '../kit/agent.ts';
+import { PAST_NEEDS } from '../triage/past.ts';
 
-const READS = [
-  'history',
-  'build_details',
-  'list_dir',
-  'read_file',
-  'search_code',
-  'git_log',
-  'git_diff',
-] as const;
+const READS = ['build_details', 'list_dir', 'read_file', 'search_code', 'git_log', 'git_diff'] as const;
 const EDITS = ['git_status', 'write_file', 'run_command', 'propose_change'] as const;
 
 export default defineAgent({
@@ -19,7 +12,7 @@ export default defineAgent({
   version: VERSION,
   description: 'Reproduces a failed build, finds a patch that makes its tests pass, and asks to propose it',
   handles: ['test_result'],
-  needs: [...new Set([...READS, ...EDITS, ...SUSPECTS_NEEDS, 'model'] as const)],
+  needs: [...new Set([...READS, ...EDITS, ...PAST_NEEDS, ...SUSPECTS_NEEDS, 'model'] as const)],
   // It runs the tests up to four times.
   constraints: { on_request: true, concurrency: 2, timeout_ms: 5 * LONGEST_COMMAND_MS },
   async run(event, hub) {

@@ -1,10 +1,12 @@
 import type { TestResultEvent } from '../../schemas/events.ts';
+import { isSameCommit } from '../../schemas/text.ts';
 import type { ToolResult } from '../../schemas/tools/index.ts';
 import type { Commit } from '../../schemas/tools/repository.ts';
+import type { TestHistory } from '../../schemas/tools/test-history.ts';
+import { isProse, isSource } from '../analysis/file-kinds.ts';
 import { isTestPath } from '../analysis/stack-trace-paths.ts';
 import type { Hub } from '../kit/agent.ts';
 import { tryCall } from '../kit/try-call.ts';
-import { isSameCommit, type Past } from './past.ts';
 
 const MAX_COMMITS = 200;
 /** With nothing known to be good, the suspects are this many of the newest commits. */
@@ -18,7 +20,7 @@ export interface Change {
   after?: string;
   /** The files that this change is known to have touched. */
   paths: string[];
-  /** The newest earlier build of this branch or pull request that passed. */
+  /** The newest earlier build of this branch or pull request that did not have these failures. */
   lastGreen?: { number: number; commit?: string };
 }
 
@@ -28,17 +30,17 @@ const pathsOf = (commits: Commit[]) => [
 
 export async function readChange(
   { refs }: TestResultEvent,
-  past: Past,
+  past: TestHistory | undefined,
   details: ToolResult<'build_details'> | undefined,
   hub: Hub,
 ): Promise<Change> {
-  const green = past.own.find(({ passed }) => passed);
-  const lastGreen = details?.last_green ?? (green && { number: green.number, commit: green.refs.commit });
+  // The CI system's last green build may not have run the tests that fail now.
+  const lastGreen = (past?.last_good?.commit ? past.last_good : details?.last_green) ?? past?.last_good;
   const reported = details?.changes.flatMap(({ paths }) => paths) ?? [];
   // Without a commit the tools would answer for the default branch, which is not what was built.
   if (!refs.commit) return { commits: [], paths: reported, lastGreen };
 
-  const base = refs.pull_request?.base_commit ?? refs.pull_request?.target_branch ?? past.target?.branch;
+  const base = refs.pull_request?.base_commit ?? refs.pull_request?.target_branch ?? past?.target?.branch;
   const ranges = [];
   for (const after of [lastGreen?.commit, base]) {
     const log = after && (await tryCall(hub, 'git_log', { after, limit: MAX_COMMITS }));
@@ -53,6 +55,13 @@ export async function readChange(
   const newest = commits.length > 1 ? commits.slice(0, 1) : [];
   return { commits, paths: reported.length > 0 ? reported : pathsOf(newest), lastGreen };
 }
+
+/** Whether `paths` is all that differs from code that was tested before. */
+export const isWhole = ({ after, commits }: Change): boolean =>
+  after !== undefined && commits.length < MAX_COMMITS;
+
+export const isOnlyDocumentation = (change: Change): boolean =>
+  isWhole(change) && change.paths.every((path) => isProse(path) && !isSource(path) && !isTestPath(path));
 
 /** "cart" for `src/cart.ts`, `test_cart.py` and `CartTest.java` alike. */
 const subjectOf = (path: string): string =>

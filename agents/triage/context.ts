@@ -1,12 +1,13 @@
 import type { TestResultEvent } from '../../schemas/events.ts';
 import type { ToolResult } from '../../schemas/tools/index.ts';
+import type { TestHistory } from '../../schemas/tools/test-history.ts';
 import type { Frame } from '../analysis/stack-trace.ts';
 import { framesInRepository, type LocatedFrame } from '../analysis/stack-trace-paths.ts';
 import type { Hub } from '../kit/agent.ts';
 import { unlessRefused } from '../kit/optional.ts';
 import { tryCall } from '../kit/try-call.ts';
 import { type Change, readChange } from './change.ts';
-import { type Past, readPast } from './past.ts';
+import { readPast } from './past.ts';
 
 export type KnownCause = ToolResult<'project'>['known_causes'][number];
 
@@ -14,7 +15,7 @@ export type KnownCause = ToolResult<'project'>['known_causes'][number];
 export interface Context {
   event: TestResultEvent;
   knownCauses: KnownCause[];
-  past: Past;
+  past?: TestHistory;
   change: Change;
   details?: ToolResult<'build_details'>;
 }

@@ -2,10 +2,10 @@ import { VERSION } from '../../schemas/version.ts';
 import { SUSPECTS_NEEDS } from '../analysis/suspects/index.ts';
 import { defineAgent } from '../kit/agent.ts';
 import { abortedReport, passedReport } from './outcomes.ts';
+import { PAST_NEEDS, readPast } from './past.ts';
 
 const OWN_NEEDS = [
   'project',
-  'history',
   'build_details',
   'build_log',
   'list_dir',
@@ -20,9 +20,10 @@ export default defineAgent({
   version: VERSION,
   description: 'Says whether a failed build is the fault of the change, and what to look at',
   handles: ['test_result'],
-  needs: [...new Set([...OWN_NEEDS, ...SUSPECTS_NEEDS])],
+  needs: [...new Set([...OWN_NEEDS, ...PAST_NEEDS, ...SUSPECTS_NEEDS])],
   async run(event, hub) {
-    if (event.result === 'passed') return passedReport(event.tests);
+    if (event.result === 'passed')
+      return passedReport(event.tests, (await readPast(event, hub))?.build, event.series?.part !== undefined);
     if (event.result === 'aborted') return abortedReport();
     const { triage } = await import('./graph.ts');
     return triage(event, hub);

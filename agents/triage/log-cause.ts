@@ -10,7 +10,7 @@ import type { Cause, Judgement } from './cause.ts';
 import { touchedFile } from './change.ts';
 import { type Context, locate } from './context.ts';
 import { code } from './names.ts';
-import { asKnown, becauseTouched, latestOnTarget, passedOnSameCode, targetName } from './verdicts.ts';
+import { asKnown, becauseTouched, passedOnSameCode, targetName, unlessDocumentation } from './verdicts.ts';
 
 const EXCERPT_CHARS = 200;
 const BUILD_SET_UP =
@@ -45,14 +45,20 @@ function knownCauseIn(log: string, { lines }: Explanation, { knownCauses }: Cont
 }
 
 function againstEarlierBuilds({ lines, passage }: Explanation, context: Context): Judgement {
-  const { change } = context;
-  const latest = latestOnTarget(context);
+  const { change, past } = context;
+  const { latest = [], base = [] } = past?.target ?? {};
   const red = latest.find(({ passed }) => !passed);
   const branch = targetName(context);
   if (red)
     return {
       verdict: 'unknown',
       why: `${branch} is failing too (build ${red.number}), perhaps for the same reason.`,
+    };
+  const redBase = base.find(({ passed }) => !passed);
+  if (redBase)
+    return {
+      verdict: 'unknown',
+      why: `${branch} was failing where this branch left it (build ${redBase.number}), and passes now: rebase.`,
     };
   if (passage.some(isBreak)) {
     if (latest[0])
@@ -105,9 +111,9 @@ export async function logCause(context: Context, hub: Hub): Promise<Cause> {
   const judgement =
     knownCauseIn(log.text, explanation, context) ??
     troubleOf(explanation, context) ??
-    passedOnSameCode(context, ({ passed }) => !passed) ??
+    passedOnSameCode(context.past?.same_code ?? []) ??
     becauseTouched(touched) ??
-    againstEarlierBuilds(explanation, context);
+    unlessDocumentation(againstEarlierBuilds(explanation, context), context);
   return { ...judgement, ...facts, text: explanation.lines.map(({ text }) => text).join('\n') };
 }
 

@@ -1,20 +1,59 @@
 import type { ReportInput } from '../../schemas/report.ts';
 import type { TestReport } from '../../schemas/test-report.ts';
 import { counted } from '../../schemas/text.ts';
+import type { WholeBuild } from '../../schemas/tools/test-history.ts';
 import { listTests } from './names.ts';
 
-function passedTitle(tests: TestReport | undefined): string {
+type Counts = Pick<TestReport, 'total' | 'failed' | 'skipped'>;
+
+const ran = (counts: Counts | undefined) => (counts ? counts.total - counts.skipped : 0);
+
+/** "1 of 3 parts", while some are known to be missing. */
+export const partsSoFar = ({ is_complete, uploads, parts }: WholeBuild): string | undefined =>
+  parts && !is_complete ? `${uploads} of ${counted(parts, 'part')}` : undefined;
+
+const notRun = ({ not_run }: WholeBuild): string | undefined =>
+  not_run &&
+  `${counted(not_run.tests, 'test')} that failed in build ${not_run.failed_in} ${not_run.tests === 1 ? 'has' : 'have'} not run`;
+
+function passedTitle(tests: TestReport | undefined, counts: Counts | undefined): string {
   if (tests?.failures.length) return `The build passed, although ${listTests(tests.failures, 2)} failed`;
+  if (counts?.failed) return `The build passed, although ${counted(counts.failed, 'test')} failed`;
   if (tests?.flaky.length) return `Passed, but ${listTests(tests.flaky, 2)} only on a rerun`;
-  const ran = tests ? tests.total - tests.skipped : 0;
-  return ran > 0 ? `${counted(ran, 'test')} passed` : 'The build passed';
+  return ran(counts) > 0 ? `${counted(ran(counts), 'test')} passed` : 'The build passed';
 }
 
-export const passedReport = (tests: TestReport | undefined): ReportInput => ({
-  title: passedTitle(tests),
-  verdict: 'passed',
-  all_clear: true,
-});
+/** Why a green upload does not make its build green. */
+function whyNotGreen(build: WholeBuild): string | undefined {
+  if (build.failed > 0)
+    return `Another part of this build failed: ${build.failed.toLocaleString('en')} of ${counted(build.total, 'test')}`;
+  if (!build.passed) return 'Another part of this build failed';
+  if (build.is_complete) return undefined;
+  const parts = partsSoFar(build);
+  const missing = [notRun(build), parts && `only ${parts} ${build.uploads === 1 ? 'has' : 'have'} reported`];
+  const reasons = missing.filter(Boolean).join(', and ');
+  return reasons ? `Not green yet: ${reasons}` : undefined;
+}
+
+/** `isUpload` is false for the CI system's own word on the build. */
+export function passedReport(
+  tests: TestReport | undefined,
+  build: WholeBuild | undefined,
+  isUpload: boolean,
+): ReportInput {
+  const notGreen = build && isUpload && whyNotGreen(build);
+  if (notGreen) {
+    const summary = build.passed ? `So far, ${counted(ran(build), 'test')} ran with no failure.` : undefined;
+    return { title: notGreen, verdict: 'unknown', summary, provisional: true };
+  }
+  const missing = build && notRun(build);
+  return {
+    title: passedTitle(tests, build ?? tests),
+    verdict: 'passed',
+    all_clear: true,
+    ...(missing && { summary: `${missing}.` }),
+  };
+}
 
 /** A build that was stopped proves nothing either way, so the comment stays as it is. */
 export const abortedReport = (): ReportInput => ({

@@ -33,7 +33,8 @@ function regression() {
   return {
     repository,
     culprit,
-    run: (answers = {}) => triage(event, { answers, repository, history: [build(1, { commit: green })] }),
+    run: (answers = {}) =>
+      triage(event, { answers, repository, history: [build(1, { commit: green, ran: 'unlisted' })] }),
   };
 }
 
@@ -106,7 +107,7 @@ test('a flaky test does not hide a compile error in a changed file', async () =>
 });
 
 test("a build's final result is silent if its uploads have said it all", async () => {
-  const history = [build(1, { failures: [failure('total')] })];
+  const history = [build(1, { failures: [failure('total')], part: 'a' })];
   const isSilent = async (failures) => (await triage(build(1, { failures }), { history })).silent;
   expect(await isSilent([])).toBe(true);
   expect(await isSilent([failure('total')])).toBe(true);
@@ -132,7 +133,7 @@ test('a hundred causes with long messages fit on a screen, the new one first', a
     failure(`old${n}`, `${'x'.repeat(n)} ${'bad\n'.repeat(500)}`),
   );
   const event = build(1, { pr: 7, failures: [...old, failure('fresh', 'wrong\n'.repeat(500))] });
-  const report = await triage(event, { history: [build(1, { failures: old })] });
+  const report = await triage(event, { history: [build(1, { failures: old, ran: ['fresh'] })] });
   expect(report.title).toBe('Likely this change: `CartTest.fresh` failed');
   expect(text(report)).toMatch(/Already broken: .* and 96 more/);
   expect(text(report).split('\n').length).toBeLessThan(35);
@@ -161,6 +162,6 @@ test('an aborted build leaves the comment as it is', async () => {
 });
 
 test('a passing failure of a tool fails the run, so that it is tried again', async () => {
-  const answers = { history: () => Promise.reject(new Unavailable('busy')) };
+  const answers = { test_history: () => Promise.reject(new Unavailable('busy')) };
   await expect(triage(build(1, { failures: [addsUp] }), { answers })).rejects.toThrow(Unavailable);
 });

@@ -7,6 +7,7 @@ import type { Judged } from './judge.ts';
 import type { Leads } from './leads.ts';
 import { code, listTests, testName } from './names.ts';
 import type { Opinion } from './opinion.ts';
+import { partsSoFar } from './outcomes.ts';
 import { placeOf } from './source.ts';
 
 export interface Analysis extends Judged {
@@ -36,10 +37,12 @@ function titleOf({ causes }: Analysis): string {
   return `${WORDING[verdict].answer}: ${subject} failed`;
 }
 
-function summaryOf({ event: { tests, refs } }: Context): string | undefined {
-  if (!tests?.failed) return undefined;
+function summaryOf({ event: { tests: own, refs }, past }: Context): string | undefined {
+  if (!own?.failed) return undefined;
+  const tests = past?.build ?? own;
+  const parts = past && partsSoFar(past.build);
   const where = refs.build ? ` in ${code(refs.build.job)}, build ${refs.build.number}` : '';
-  return `${tests.failed.toLocaleString('en')} of ${counted(tests.total, 'test')} failed${where}.`;
+  return `${tests.failed.toLocaleString('en')} of ${counted(tests.total, 'test')} failed${where}${parts ? `, with ${parts} reported` : ''}.`;
 }
 
 function findingOf(cause: Cause, isAlone: boolean): Finding {

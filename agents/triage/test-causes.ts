@@ -10,9 +10,11 @@ import { type Context, locate } from './context.ts';
 import { excerptOf } from './excerpt.ts';
 import { failureText, groupBy, headline, withoutValues } from './failure.ts';
 import { code, testId, testName } from './names.ts';
-import { judgeTest } from './verdicts.ts';
+import { usesChange } from './reach.ts';
+import { type Failure, judgeFailure, NO_PAST, turnsOnUse } from './verdicts.ts';
 
 const FRAMES_PER_TEST = 40;
+const MOST_LOOKS_AT_REACH = 3;
 
 function framesOf(test: TestCase): Frame[] {
   const declared = test.file ? [{ file: test.file.replaceAll('\\', '/'), line: test.line, at: 0 }] : [];
@@ -60,11 +62,17 @@ export async function testCauses(context: Context, hub: Hub): Promise<Cause[]> {
   const { failures = [], failed = 0 } = context.event.tests ?? {};
   const tests = withoutParents(failures);
   const located = await locateAll(tests, hub);
-  const judged = tests.map((test, index) => {
+  const judged = [];
+  let looks = MOST_LOOKS_AT_REACH;
+  for (const [index, test] of tests.entries()) {
     const frames = located[index] ?? [];
     const files = [...frames.map(({ path }) => path), `${test.class_name.split('.').at(-1)}.class`];
-    return { test, frames, ...judgeTest({ test, touched: touchedFile(context.change, files) }, context) };
-  });
+    const past = context.past?.failures[failures.indexOf(test)] ?? NO_PAST;
+    const failure: Failure = { test, past, touched: touchedFile(context.change, files) };
+    if (turnsOnUse(failure, context) && looks-- > 0)
+      failure.usesChange = await usesChange(frames, context.change, hub);
+    judged.push({ test, frames, ...judgeFailure(failure, context) });
+  }
 
   const causes = groupBy(judged, ({ verdict, test, frames }) => `${verdict}\n${signature(test, frames)}`).map(
     (group): Cause => {

@@ -14,7 +14,7 @@ describe('a failed test is', () => {
     ['new', 'when the build before passed', red(2), [build(1)]],
     ['new', 'when only another test failed before', red(2), [build(1, { failures: [failure('other')] })]],
     ['new', 'when Jenkins gives its age as 1', build(2, { failures: [{ ...total, age: 1 }] }), []],
-    ['new', 'when the target branch passes', red(1, { pr: 7 }), [red(1), build(2)]],
+    ['new', 'when the target branch passes', red(1, { pr: 7 }), [build(1), build(2)]],
     [
       'new',
       "when the pull request's earlier commit broke it",
@@ -78,7 +78,11 @@ describe('a real break is not called flaky', () => {
     ['another job passed on the commit', red(2, { commit }), [build(1, { commit, job: 'lint' })]],
     ['another upload of the same build passed', red(2, { commit }), [build(2, { commit })]],
     ['one upload of an earlier build passed', red(2, { commit }), [build(1, { commit }), red(1, { commit })]],
-    ['the commit passed with fewer tests', red(2, { commit }), [build(1, { commit, total: 3 })]],
+    [
+      'the commit passed with fewer tests',
+      red(2, { commit }),
+      [build(1, { commit, total: 3, ran: 'unlisted' })],
+    ],
     [
       'the commit passed on an older target',
       red(2, { pr: 7, commit, base: 'e'.repeat(40) }),
@@ -129,7 +133,8 @@ describe('a real break is not called flaky', () => {
   test('when the change touches what a flaky test tests', async () => {
     const changes = [{ commit, subject: 'Round', paths: ['src/main/java/shop/Cart.java'] }];
     const answers = { build_details: () => ({ changes, failed_children: [] }) };
-    expect(await verdictOf(red(1, { pr: 7 }), flipping, { answers })).toBe('new');
+    expect(await verdictOf(red(1, { pr: 7 }), flipping, { answers })).toBe('unknown');
+    expect(await verdictOf(red(2, { pr: 7 }), [build(1)], { answers })).toBe('new');
   });
 });
 

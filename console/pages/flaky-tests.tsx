@@ -9,12 +9,13 @@ import { PageHeader, Table } from '../parts/page.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
 import { traceUrl } from '../parts/vocabulary.ts';
 
-const flakesOf = ({ retried, contradicted }: FlakyTest) => retried + contradicted;
+const flakesOf = (test: FlakyTest) => test.retried + test.contradicted + test.came_and_went;
 
 function Row({ test, most }: { test: FlakyTest; most: number }) {
   const signs = [
     test.retried > 0 && `${test.retried}× passed on a retry`,
     test.contradicted > 0 && `${test.contradicted}× failed on code that also passed`,
+    test.came_and_went > 0 && `${test.came_and_went}× failed between two passes`,
   ];
   return (
     <tr>
@@ -52,7 +53,8 @@ export function FlakyTests() {
         {({ tests }) =>
           tests.length === 0 ? (
             <Empty title="No flaky tests" Icon={CircleCheck}>
-              A test is listed once it passes on a retry, or fails on code that the same job also passed.
+              A test is listed once it passes on a retry, passes and fails on the same code, or twice fails
+              between two passes.
             </Empty>
           ) : (
             <div className="card flush">

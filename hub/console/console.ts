@@ -6,7 +6,6 @@ import { sees } from '../access/principal.ts';
 import { operation } from '../api/operation.ts';
 import type { Core, Feature } from '../core.ts';
 import { stepsOf } from '../traces/steps.ts';
-import { flakyTests } from './flaky-tests.ts';
 import { openWork, overviewOf } from './overview.ts';
 import { servePages } from './pages.ts';
 
@@ -51,5 +50,5 @@ export function consoleFeature(core: Core): Feature {
     run: ({ id }, principal) => stepsOf(core, id, principal),
   });
 
-  return { operations: [me, overview, open, steps, flakyTests(core)], routes: servePages };
+  return { operations: [me, overview, open, steps], routes: servePages };
 }

@@ -8,9 +8,10 @@ import { Database } from './database.ts';
 import { ERASURES_TABLE, Erasures } from './erasures.ts';
 import { type IndexedMessage, MESSAGES_TABLE, Messages } from './messages.ts';
 import { TASKS_TABLE, Tasks, type TraceTask } from './tasks.ts';
+import { TEST_TABLES, TestResults } from './test-results.ts';
 import { TRACES_TABLES, Traces } from './traces.ts';
 
-const TABLES = [MESSAGES_TABLE, TRACES_TABLES, TASKS_TABLE, ERASURES_TABLE].join('');
+const TABLES = [MESSAGES_TABLE, TRACES_TABLES, TASKS_TABLE, ERASURES_TABLE, TEST_TABLES].join('');
 /** The index is never migrated: other tables mean that it is rebuilt from the journal. */
 const LAYOUT = createHash('sha256').update(TABLES).digest().readInt32BE();
 const COMMIT_MS = 500;
@@ -30,6 +31,7 @@ export class Index extends EventEmitter<News> {
   readonly tasks: Tasks;
   readonly erasures: Erasures;
   readonly activity: Activity;
+  readonly tests: TestResults;
   readonly #database: Database;
   #commit: NodeJS.Timeout | undefined;
 
@@ -45,6 +47,7 @@ export class Index extends EventEmitter<News> {
     this.tasks = new Tasks(this.#database);
     this.traces = new Traces(this.#database, this.messages, this.tasks);
     this.activity = new Activity(this.#database);
+    this.tests = new TestResults(this.#database);
     this.erasures = new Erasures(this.#database);
     this.#inBackground(() => this.resume());
   }
@@ -122,6 +125,7 @@ export class Index extends EventEmitter<News> {
     if (!this.messages.add(position, digest, label, isDoomed) || !label) return undefined;
     const ended = label.erases ? this.#erase(position.sequence, label) : [];
     this.traces.add(position.sequence, label);
+    this.tests.note(label);
     return [...ended, ...(label.tasks ?? []).flatMap((task) => this.tasks.add(label, task) ?? [])];
   }
 
@@ -157,6 +161,7 @@ export class Index extends EventEmitter<News> {
   #unlist(trace: string): void {
     for (const message of this.messages.ofTrace(trace)) this.traces.forgetRefs(message);
     this.traces.forget(trace);
+    this.tests.forget(trace);
     this.tasks.forget(trace);
   }
 

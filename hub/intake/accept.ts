@@ -8,6 +8,7 @@ import type { Task } from '../journal/label.ts';
 import { latestRuns, seriesOf } from '../order/series.ts';
 import { followStorms } from '../replies/storm-tasks.ts';
 import type { Routing } from '../routing/routes.ts';
+import { packEvent } from '../test-history/lists.ts';
 import { sight } from './restatement.ts';
 
 /** How much of an alert group's past is looked at. */
@@ -60,13 +61,13 @@ export async function accept(core: Core, arrival: Arrival): Promise<Acceptance> 
 
   const trace = sighting.fresh;
   const time = now();
-  const event: Event = {
+  const { event, outcomes } = packEvent(core, {
     ...draft,
     trace_id: trace,
     title: oneLine(draft.title),
     timestamp: draft.timestamp ?? time,
     series: draft.series && { ...draft.series, order: sighting.order },
-  };
+  });
   const routing: Routing = arrival.routes
     ? { routes: arrival.routes }
     : site.routes.match(event, agents.declarations());
@@ -79,7 +80,11 @@ export async function accept(core: Core, arrival: Arrival): Promise<Acceptance> 
     opens: { type: event.type, connection, status: statusOf(event) },
     refs: refsOf(keyring, event),
     tasks: [...routing.routes.map((route) => openRun(core, event, route)), ...followStorms(core, earlier)],
-    records: [arrival.origin, { kind: 'event', time, event }, { kind: 'routing', time, ...routing }],
+    records: [
+      arrival.origin,
+      { kind: 'event', time, event, outcomes },
+      { kind: 'routing', time, ...routing },
+    ],
   });
   if (!duplicate)
     log.info({ trace_id: trace, connection, type: event.type, project: event.project }, 'Accepted');

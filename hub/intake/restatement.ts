@@ -1,6 +1,7 @@
+import { isSameCommit } from '../../schemas/text.ts';
 import type { Core } from '../core.ts';
 import type { PlacedTask } from '../index/tasks.ts';
-import { bringsNews, isSameCommit } from '../order/newer.ts';
+import { bringsNews } from '../order/newer.ts';
 import { eventOf, type Member } from '../order/series.ts';
 
 /** Copies from a cluster, and a sender's retries, come sooner than this. */

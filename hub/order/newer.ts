@@ -1,4 +1,5 @@
 import type { Alert } from '../../schemas/events.ts';
+import { isSameCommit } from '../../schemas/text.ts';
 
 /** Where an event stands among the others of its series: a job's builds, a pull request's pushes, a thread's commands. */
 export interface Place {
@@ -15,9 +16,6 @@ export interface Place {
 
 /** `beside` means that neither replaces the other. */
 export type Standing = 'newer' | 'older' | 'beside';
-
-export const isSameCommit = (a: string | undefined, b: string | undefined): boolean =>
-  !!a && !!b && (a.startsWith(b) || b.startsWith(a));
 
 const isOfHeadInstead = (one: Place, other: Place, head: string | undefined) =>
   isSameCommit(one.commit, head) && other.commit !== undefined && !isSameCommit(other.commit, head);

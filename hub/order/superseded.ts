@@ -1,8 +1,9 @@
 import type { Event } from '../../schemas/events.ts';
+import { isSameCommit } from '../../schemas/text.ts';
 import type { Core } from '../core.ts';
 import type { PlacedTask, TraceTask } from '../index/tasks.ts';
 import { completeEvent } from '../runs/complete.ts';
-import { isSameCommit, type Place, standingOf } from './newer.ts';
+import { type Place, standingOf } from './newer.ts';
 import { eventOf, placeOf } from './series.ts';
 
 /** Whether `rival`, a run of the same series, makes this one pointless. It may have to ask the forge. */

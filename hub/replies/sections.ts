@@ -40,5 +40,7 @@ export function mergeReport(
   const hasRival = report.part === '' && others.length < current.reports.length;
   if (hasRival && standingOf(next, current) === 'older') return undefined;
   const troubled = [...others, report].filter(({ clear }) => !clear);
+  // Each part's report speaks for the parts that came before it, and not for later ones.
+  if (troubled.length === 0 && others.length > 0 && next.arrival < current.arrival) return undefined;
   return { ...next, reports: troubled.length > 0 ? troubled : [report] };
 }

@@ -13,6 +13,9 @@ import { markerOf, type ThreadState, threadTable } from './thread-state.ts';
 const EMPTY: ThreadState = { series: {} };
 const ALL_CLEAR: Held = { held: 'all is well, and there is no earlier comment to update' };
 
+/** It may update a comment, but is not worth starting one for. */
+const isNoNews = ({ report }: ReportedRun['report']): boolean => !!(report.all_clear || report.provisional);
+
 /** Keeps one comment per agent and thread up to date. */
 export class Threads {
   readonly #turns = new Turns();
@@ -34,7 +37,7 @@ export class Threads {
       const { state, thread } = conversation;
       const hasSpoken = state.posted !== undefined || state.creatingSince !== undefined;
       // Most builds are green, and nothing can overtake one in its own description, so it needs no state.
-      if (thread.address.kind === 'build' && report.report.all_clear && !hasSpoken) return ALL_CLEAR;
+      if (thread.address.kind === 'build' && isNoNews(report) && !hasSpoken) return ALL_CLEAR;
 
       if (!parcel.task.storm && !(await this.#takeIn(conversation, parcel)))
         return { held: 'the comment already shows a newer report' };
@@ -47,7 +50,7 @@ export class Threads {
       const runs = await this.#runsShown(conversation.state, parcel);
       const reply = replyOf(this.core, parcel, runs);
       const outcome = await ensureComment(conversation, reply, async () => {
-        if (runs.every((run) => run.report.report.all_clear)) return ALL_CLEAR;
+        if (runs.every((run) => isNoNews(run.report))) return ALL_CLEAR;
         return state.creatingSince === undefined ? this.#manners.tooManyTickets(parcel) : undefined;
       });
       if (!('held' in outcome)) await comments.annotate?.(thread, reply);
@@ -121,7 +124,7 @@ export class Threads {
         trace: event.trace_id,
         route: route.id,
         part: part === undefined ? '' : keyring.hash(part),
-        clear: report.report.all_clear ?? false,
+        clear: isNoNews(report),
       },
     };
   }

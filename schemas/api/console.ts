@@ -41,8 +41,10 @@ export interface FlakyTest {
   name: string;
   /** Builds in which it passed on the runner's own retry. */
   retried: number;
-  /** Builds in which it failed, although the job also passed on the same code. */
+  /** Builds in which it failed, although it passed on the same code. */
   contradicted: number;
+  /** Builds of a mainline in which it failed between two passes. */
+  came_and_went: number;
   last: { trace_id: string; time: string };
 }
 

@@ -7,6 +7,7 @@ import { metricTools } from './metrics.ts';
 import { modelTools } from './model.ts';
 import { productionTools } from './production.ts';
 import { repositoryTools } from './repository.ts';
+import { testHistoryTools } from './test-history.ts';
 import { ticketTools } from './tickets.ts';
 
 /** Everything that an agent can ask the hub for. */
@@ -15,6 +16,7 @@ export const tools = {
   ...changeTools,
   ...forgeTools,
   ...hubTools,
+  ...testHistoryTools,
   ...modelTools,
   ...ticketTools,
   ...metricTools,

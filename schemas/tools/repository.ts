@@ -141,6 +141,13 @@ export const repositoryTools = {
       ),
     }),
   },
+  git_merge_base: {
+    callsPerMinute: 6000,
+    description:
+      "Where a revision left another, and the commits before that on the other's first-parent line. Use it to see what a branch lacks.",
+    input: z.strictObject({ ...at, base: Revision, limit: z.int().min(1).max(1000).default(1) }),
+    output: z.object({ commits: z.array(CommitId).describe('The merge base first') }),
+  },
   git_blame: {
     callsPerMinute: 1200,
     description: 'The commit that last changed each of a range of lines, passing over formatting commits.',

@@ -1,3 +1,5 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { TestRepository } from '../support/git.ts';
 import { recordsOf, SECRET, TestHub } from '../support/hub.ts';
@@ -82,4 +84,33 @@ test('a build of no project still gets its failures named', async () => {
   const report = reportOf(await hub.send('ci/junit?job=elsewhere&build=1', junit(FAILURE)));
   expect(report).toMatchObject({ verdict: 'unknown', title: 'Cause unknown: `test_cart.test_total` failed' });
   expect(report.evidence[0].code).toContain("KeyError: 'cost'");
+});
+
+test("no trace quotes another's failure, and an erased build is no longer evidence", async () => {
+  const [green, culprit, head] = repository.commits;
+  const saying = (word: string) => junit(`<failure message="no row for ${word}"/>`);
+  for (const number of [1, 2, 3]) jenkins.addBuild('shop/erased', number);
+  const first = await upload('shop/erased', 1, green, saying('marmalade'));
+  const second = await upload('shop/erased', 2, culprit, saying('porridge'));
+  expect(recordsOf(second, 'call').map(({ tool }) => tool)).toContain('test_history');
+  expect(JSON.stringify(second)).not.toContain('marmalade');
+  expect(reportOf(second).findings[0].message).toContain('Build 1 failed here too');
+
+  for (const { trace_id } of [first, second]) await hub.api('POST', `/traces/${trace_id}/erase`, {});
+  expect(reportOf(await upload('shop/erased', 3, head, saying('porridge'))).verdict).toBe('unknown');
+});
+
+test("a rebuild's green shard leaves it open until the failed test has passed, in a rebuilt index too", async () => {
+  const [commit] = repository.commits;
+  for (const number of [1, 2]) jenkins.addBuild('shop/shards', number, { result: null, building: true });
+  const fast = '<testsuite><testcase classname="tests.test_tax" name="test_rate"/></testsuite>';
+  await upload('shop/shards', 1, commit, junit(FAILURE));
+  await hub.stop();
+  for (const file of ['index.db', 'index.db-wal']) rmSync(join(hub.dir, 'data', file), { force: true });
+  await hub.start();
+
+  const waiting = await upload('shop/shards', 2, commit, fast);
+  expect(reportOf(waiting).title).toBe('Not green yet: 1 test that failed in build 1 has not run');
+  expect(JSON.stringify(recordsOf(waiting, 'event'))).not.toContain('test_rate');
+  expect(reportOf(await upload('shop/shards', 2, commit, junit())).title).toBe('2 tests passed');
 });

@@ -4,6 +4,7 @@ import { TestResultEvent } from '../../schemas/events.ts';
 import { Report } from '../../schemas/report.ts';
 
 import type { TestRepository } from './git.ts';
+import { HistoryStore } from './test-history.ts';
 import { repositoryAnswers, toolHub } from './tool-hub.ts';
 
 export const failure = (name: string, message = 'expected 1 but got 2', rest: object = {}) => ({
@@ -13,7 +14,19 @@ export const failure = (name: string, message = 'expected 1 but got 2', rest: ob
   ...rest,
 });
 
-/** A build of `main`, or of a pull request for it. It has failed if it has `failures`, even none. */
+const USUAL_TESTS = ['total', 'tax', 'other', 'a'];
+
+function outcomesOf({ failures, ran = USUAL_TESTS, skipped = [] }: any) {
+  if (ran === 'unlisted' || failures?.length === 0) return undefined;
+  const failed = failures?.map(({ name }) => name) ?? [];
+  const passed = ran.filter((name) => !failed.includes(name) && !skipped.includes(name));
+  return [{ class_name: 'shop.CartTest', passed, failed, skipped }];
+}
+
+/**
+ * A build of `main`, or of a pull request for it. It has failed if it has `failures`, even none.
+ * `ran` names its tests, and `part` makes it an upload.
+ */
 export function build(number: number, options: any = {}): TestResultEvent {
   const { pr, failures, flaky = [], total = 120, branch = pr ? 'feature' : 'main', base, ...rest } = options;
   const {
@@ -35,7 +48,15 @@ export function build(number: number, options: any = {}): TestResultEvent {
       pull_request: pr && { number: pr, target_branch: 'main', base_commit: base },
     },
     result: failures ? 'failed' : 'passed',
-    tests: { total, failed: failures?.length ?? 0, skipped: 0, failures: failures ?? [], flaky },
+    series: { key: job, order: number, part: options.part },
+    tests: {
+      total,
+      failed: failures?.length ?? 0,
+      skipped: options.skipped?.length ?? 0,
+      failures: failures ?? [],
+      flaky,
+      outcomes: outcomesOf(options),
+    },
     ...rest,
   });
 }
@@ -50,21 +71,14 @@ interface World {
 }
 
 /** Runs the agent on real repository tools, with the other tools' contracts enforced. */
-export async function triage(event: TestResultEvent, world: World = {}) {
+export async function triage(result: TestResultEvent, world: World = {}) {
   const { history = [], repository, knownCauses = [] } = world;
+  const store = new HistoryStore();
+  for (const earlier of history) store.add(earlier);
+  const event = store.add(result);
   const answers: Record<string, (args: any) => any> = {
     project: () => ({ has_repository: !!repository, services: {}, known_causes: knownCauses }),
-    history: ({ job, branch, limit }) => ({
-      entries: history
-        .filter(({ refs }) => (job ? refs.build?.job === job : refs.branch === branch && !refs.pull_request))
-        .reverse()
-        .slice(0, limit)
-        .map((earlier) => ({
-          event: earlier,
-          reports: [{ agent: 'triage', title: 'Seen', suspects: [] }],
-          reply_urls: [],
-        })),
-    }),
+    test_history: ({ base }) => store.history.about(event, base),
     ...world.answers,
   };
   const hub = toolHub({
@@ -75,5 +89,9 @@ export async function triage(event: TestResultEvent, world: World = {}) {
     if (!triageAgent.needs?.includes(tool)) throw new Error(`${tool} was not declared`);
     return hub.call(tool, args);
   };
-  return Report.parse(await triageAgent.run(event, { ...hub, call }));
+  try {
+    return Report.parse(await triageAgent.run(event, { ...hub, call }));
+  } finally {
+    store.index.close();
+  }
 }

@@ -1,10 +1,10 @@
 import { hash } from 'node:crypto';
-import { NotFound } from '../../../schemas/errors.ts';
 import type { ParsedArguments, ToolResult } from '../../../schemas/tools/index.ts';
 import { decodePatch, patchesOf } from '../history/patches.ts';
 import { isSecretPath } from '../paths.ts';
 import { LARGEST_FILE, type Repository } from '../repository.ts';
 import { PLAIN_DIFF, pathspecs } from './log.ts';
+import { forkPointOf } from './merge-base.ts';
 
 const PAGE_BYTES = 256 * 2 ** 10;
 
@@ -13,10 +13,7 @@ async function startOf(repository: Repository, tip: string, base?: string): Prom
     const emptyTree = hash(tip.length === 40 ? 'sha1' : 'sha256', 'tree 0\0', 'hex');
     return (await repository.objects.commitOf(`${tip}^`)) ?? emptyTree;
   }
-  const args = ['merge-base', await repository.resolve(base), tip];
-  const fork = await repository.git.text(args, { alsoFine: 1, signal: repository.signal });
-  if (!fork) throw new NotFound(`the revision shares no history with ${base}`);
-  return fork.trim();
+  return forkPointOf(repository, tip, base);
 }
 
 /** A renamed file has its old name, then its new one. */

@@ -9,6 +9,7 @@ import { gitDiff } from './diff.ts';
 import { gitEdits } from './edits.ts';
 import { listDir, readFile } from './files.ts';
 import { gitLog } from './log.ts';
+import { gitMergeBase } from './merge-base.ts';
 import { followReferences } from './references.ts';
 import { searchCode } from './search.ts';
 
@@ -25,6 +26,7 @@ const implementations: {
   search_code: searchCode,
   git_log: gitLog,
   git_diff: gitDiff,
+  git_merge_base: gitMergeBase,
   git_blame: gitBlame,
   count_words: countWords,
   follow_references: followReferences,
