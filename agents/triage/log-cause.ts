@@ -1,6 +1,8 @@
 import type { TestCase } from '../../schemas/test-report.ts';
 import { clipMiddle } from '../analysis/log/clean.ts';
 import { type Explanation, explainLog } from '../analysis/log/index.ts';
+import { manifestBehind } from '../analysis/log/manifests.ts';
+import type { Quote } from '../analysis/log/passage.ts';
 import { has, type Row } from '../analysis/log/rows.ts';
 import { isBreak } from '../analysis/log/trouble.ts';
 import { parseFrames } from '../analysis/stack-trace.ts';
@@ -12,9 +14,10 @@ import { type Context, locate } from './context.ts';
 import { code } from './names.ts';
 import { asKnown, becauseTouched, passedOnSameCode, targetName, unlessDocumentation } from './verdicts.ts';
 
-const EXCERPT_CHARS = 200;
+const EXCERPT_CHARS = 300;
 const BUILD_SET_UP =
   /(?:^|\/)(?:Jenkinsfile|Dockerfile|(?:docker-)?compose\.ya?ml|\.gitmodules|\.npmrc|settings\.xml|pip\.conf)/;
+const NO_SUCH_HOST = /ENOTFOUND|ECONNREFUSED|connection refused|resolve host|UnknownHost/i;
 
 interface Log {
   text: string;
@@ -44,7 +47,7 @@ function knownCauseIn(log: string, { lines }: Explanation, { knownCauses }: Cont
   return cause && asKnown(cause);
 }
 
-function againstEarlierBuilds({ lines, passage }: Explanation, context: Context): Judgement {
+function againstEarlierBuilds({ lines, message }: Explanation, context: Context): Judgement {
   const { change, past } = context;
   const { latest = [], base = [] } = past?.target ?? {};
   const red = latest.find(({ passed }) => !passed);
@@ -60,7 +63,7 @@ function againstEarlierBuilds({ lines, passage }: Explanation, context: Context)
       verdict: 'unknown',
       why: `${branch} was failing where this branch left it (build ${redBase.number}), and passes now: rebase.`,
     };
-  if (passage.some(isBreak)) {
+  if (message.some(isBreak)) {
     if (latest[0])
       return {
         verdict: 'new',
@@ -82,7 +85,9 @@ function againstEarlierBuilds({ lines, passage }: Explanation, context: Context)
 function troubleOf({ trouble }: Explanation, { change }: Context): Judgement | undefined {
   if (!trouble) return undefined;
   // A mistyped host or image fails just as one that is down.
-  const setUp = trouble.nature === 'passing' && change.paths.find((path) => BUILD_SET_UP.test(path));
+  const manifest = NO_SUCH_HOST.test(trouble.text) ? manifestBehind(trouble, change.paths) : undefined;
+  const setUp =
+    trouble.nature === 'passing' && (change.paths.find((path) => BUILD_SET_UP.test(path)) ?? manifest);
   if (setUp) return { verdict: 'unknown', why: `${trouble.reason}, but this change touches ${code(setUp)}.` };
   return trouble.nature === 'unclear'
     ? {
@@ -92,10 +97,10 @@ function troubleOf({ trouble }: Explanation, { change }: Context): Judgement | u
     : { verdict: 'infrastructure', why: `${trouble.reason}. A re-run will likely pass.` };
 }
 
-/** What the quoted rows say, and a changed file that they name. */
-async function quote(title: string, rows: Row[], { change }: Context, hub: Hub) {
-  const text = rows.map((row) => clipMiddle(row.text, EXCERPT_CHARS)).join('\n');
-  const frames = await locate(parseFrames(rows.map((row) => row.text).join('\n')), hub);
+/** What the quoted rows say, and a changed file that the error's own message names. */
+async function quote(title: string, { passage, message }: Quote, { change }: Context, hub: Hub) {
+  const text = passage.map((row) => clipMiddle(row.text, EXCERPT_CHARS)).join('\n');
+  const frames = await locate(parseFrames(message.map((row) => row.text).join('\n')), hub);
   const touched = touchedFile(
     change,
     frames.map(({ path }) => path),
@@ -107,12 +112,12 @@ async function quote(title: string, rows: Row[], { change }: Context, hub: Hub) 
 export async function logCause(context: Context, hub: Hub): Promise<Cause> {
   const log = await readLog(context, hub);
   const explanation = await explainLog([log.text]);
-  const { touched, facts } = await quote(log.title, explanation.passage, context, hub);
+  const { touched, facts } = await quote(log.title, explanation, context, hub);
   const judgement =
     knownCauseIn(log.text, explanation, context) ??
     troubleOf(explanation, context) ??
     passedOnSameCode(context.past?.same_code ?? []) ??
-    becauseTouched(touched) ??
+    becauseTouched(touched ?? manifestBehind(explanation.cause, context.change.paths)) ??
     unlessDocumentation(againstEarlierBuilds(explanation, context), context);
   return { ...judgement, ...facts, text: explanation.lines.map(({ text }) => text).join('\n') };
 }
@@ -133,7 +138,7 @@ export async function breakBesideTests(
   const rows = lines
     .slice(at, at + 2)
     .filter((row, index) => index === 0 || (!row.afterGap && row.indent > 0));
-  const { touched, facts } = await quote(log.title, rows, context, hub);
+  const { touched, facts } = await quote(log.title, { passage: rows, message: rows }, context, hub);
   const judgement = becauseTouched(touched);
   return judgement && { ...judgement, ...facts };
 }
