@@ -4,6 +4,8 @@ import type { HostedAgent, HostNews } from '../agents/kit/host.ts';
 import { cleanEnvironment, type Supervised, supervise } from '../bus/supervisor.ts';
 
 const HOST = new URL('../agents/kit/host.js', import.meta.url);
+/** By default V8 lets young garbage take 48 MB, which a process that mostly waits has no use for. */
+const SMALL_NURSERY = '--max-semi-space-size=4';
 
 /**
  * Runs agents in a supervised child process. `started` settles once they serve or have failed to:
@@ -20,7 +22,7 @@ export function hostAgents(agents: HostedAgent[], log: Logger): Supervised & { s
   const supervised = supervise(
     () => {
       // What an agent prints goes to standard error, which leaves standard output to the command's own data.
-      const child = fork(HOST, { env, execArgv: [], stdio: ['ignore', 2, 2, 'ipc'] });
+      const child = fork(HOST, { env, execArgv: [SMALL_NURSERY], stdio: ['ignore', 2, 2, 'ipc'] });
       child.on('message', (news: HostNews) => {
         if ('failed' in news) log.error({ agents: names, reason: news.failed }, 'An agent could not start');
         settle();

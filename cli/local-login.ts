@@ -1,6 +1,7 @@
-import { readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { existsSync } from 'node:fs';
+import { readFile, rename, truncate, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { UsageError } from '../schemas/errors.ts';
+import { codeOf, UsageError } from '../schemas/errors.ts';
 import { expand } from './config/expand.ts';
 import { ConfigSource } from './config/file.ts';
 
@@ -16,11 +17,17 @@ const loginFile = (dataDir: string) => join(dataDir, 'login.json');
 
 /** Coming from loopback proves nothing, so local commands prove that they can read this file. */
 export async function writeLocalLogin(dataDir: string, login: Login): Promise<void> {
-  const draft = `${loginFile(dataDir)}.new`;
-  // The last hub's login is of no use, and on a full disk its room is all there is.
-  await rm(loginFile(dataDir), { force: true });
-  await writeFile(draft, JSON.stringify(login), { mode: 0o600 });
-  await rename(draft, loginFile(dataDir));
+  const file = loginFile(dataDir);
+  const text = JSON.stringify(login);
+  try {
+    await writeFile(`${file}.new`, text, { mode: 0o600 });
+    await rename(`${file}.new`, file);
+  } catch (error) {
+    if (codeOf(error) !== 'ENOSPC' || !existsSync(file)) throw error;
+    // On a full disk, the last hub's login is all the room that there is.
+    await writeFile(file, text, { flag: 'r+' });
+    await truncate(file, Buffer.byteLength(text));
+  }
 }
 
 /** Reads no setting but `dataDir`, so it is quick and needs none of the hub's secrets in the environment. */

@@ -8,6 +8,7 @@ import { messageOf, UsageError } from '../../schemas/errors.ts';
 import { agentPermissions } from '../subjects.ts';
 import { supervise } from '../supervisor.ts';
 import { isFree, keepDoor, newPassword, readDoor, userOf } from './door.ts';
+import { endOnceThereIsRoom, tellsOfFullDisk } from './full-disk.ts';
 import { endLeftoverServer } from './leftover.ts';
 
 /** NATS keeps each 4 MB block that it has read for some seconds, unless it nears this. */
@@ -86,8 +87,13 @@ export async function startEmbeddedServer({
         // On a full disk. This is also a restart, which has no caller to fail.
         warn(`${pidFile} was not written: ${messageOf(error)}`);
       }
+      let wasRefused = false;
       createInterface({ input: child.stderr }).on('line', (line) => {
         lastLine = line;
+        if (!wasRefused && tellsOfFullDisk(line)) {
+          wasRefused = true;
+          endOnceThereIsRoom(child, dir).catch((error) => warn(messageOf(error)));
+        }
         port = line.match(/Listening for client connections on .*:(\d+)/)?.[1] ?? port;
         if (line.includes('Server is ready')) settle();
         if (/\[(ERR|FTL)\]/.test(line)) warn(line);

@@ -41,6 +41,7 @@ services:
     read_only: true
     cap_drop: [ALL]
     environment:
+      GOMEMLIMIT: ${NATS_MEMORY_TARGET:-1GiB} # near this, NATS gives up cached blocks
       NATS_MAX_FILE: ${NATS_MAX_FILE:-10GB}
       NATS_HUB_PASSWORD: ${NATS_HUB_PASSWORD:?}
       NATS_AGENTS_PASSWORD: ${NATS_AGENTS_PASSWORD:?}

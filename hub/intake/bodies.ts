@@ -6,7 +6,6 @@ const MIB = 2 ** 20;
 export const LARGEST_BODY = 25 * MIB;
 /** Stays open to unfinished bodies when whole ones, which wait for their turn, have taken all of the room. */
 const SPARE_BYTES = 4 * MIB;
-const GROWTH = 16;
 
 interface Upload {
   sender: string;
@@ -62,8 +61,11 @@ export class BodyRoom {
         const bytes = upload.bytes + chunk.length;
         if (bytes > LARGEST_BODY) return drop(new errorCodes.FST_ERR_CTP_BODY_TOO_LARGE());
         // One buffer, because chunks would have to be joined, and tiny ones cost far more than their bytes.
+        // Its pages take no memory until they are written.
         if (bytes > buffer.length) {
-          const larger = Buffer.allocUnsafe(Math.max(bytes, Math.min(upload.bytes * GROWTH, declaredBytes)));
+          const larger = Buffer.allocUnsafe(
+            Math.max(bytes, Math.min(upload.bytes < MIB ? 2 * bytes : LARGEST_BODY, declaredBytes)),
+          );
           buffer.copy(larger, 0, 0, upload.bytes);
           buffer = larger;
         }

@@ -4,6 +4,7 @@ import type { Core } from '../core.ts';
 import { Turns } from '../work/turns.ts';
 import { standingOf } from './authenticate.ts';
 import { BodyRoom, LARGEST_BODY } from './bodies.ts';
+import { frugally } from './frugally.ts';
 import { Pace } from './pace.ts';
 import { receive } from './receive.ts';
 
@@ -47,7 +48,7 @@ export function hookRoutes(core: Core) {
         const receipt = await room.hold({ sender: ip, stream: raw, declaredBytes }, async (body) => {
           await pace.admit(connection);
           const work = () => receive(core, connection, { ...head, body });
-          return body.length > SMALL_BODY ? turns.take('large', work) : work();
+          return body.length > SMALL_BODY ? turns.take('large', () => frugally(body, work)) : work();
         });
         return reply.code('ignored' in receipt ? 200 : 202).send(receipt);
       },

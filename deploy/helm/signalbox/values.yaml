@@ -24,6 +24,7 @@ config: {}
 nats:
   image: nats:2.15.1-alpine
   storageGi: 20 # for each server; the journal may use four fifths
+  memoryTarget: 1GiB # GOMEMLIMIT, near which NATS gives up cached blocks; keep it well under the limit below
   passwordSecret: signalbox-nats # NATS_HUB_PASSWORD, NATS_AGENTS_PASSWORD and NATS_ADMIN_PASSWORD
   tlsSecret: signalbox-nats-tls # ca.crt, tls.crt and tls.key
   resources:

@@ -42,7 +42,7 @@ spec:
           resources: {{ toJson .Values.nats.resources }}
           env:
             - { name: POD, valueFrom: { fieldRef: { fieldPath: metadata.name } } }
-            - { name: GOMEMLIMIT, value: {{ .Values.nats.memoryTarget | default "1GiB" | quote }} }
+            - { name: GOMEMLIMIT, value: {{ .Values.nats.memoryTarget | quote }} }
             - { name: NATS_CLUSTER_LISTEN, value: "0.0.0.0:6222" }
             - { name: NATS_ROUTES, value: {{ include "signalbox.natsUrls" (list . 6222) | quote }} }
             - { name: NATS_MAX_FILE, value: {{ div (mul .Values.nats.storageGi 1024 3 4) 5 }}MB }
