@@ -73,7 +73,7 @@ export function runCommand(
 
     const first = await runOnce(run);
     const repeats: CommandRun[] = [];
-    while (repeats.length + 1 < times && !first.install_failed) repeats.push(await runOnce(run));
+    while (repeats.length + 1 < times) repeats.push(await runOnce(run));
     const { hidden } = checkout;
     return {
       ...first,

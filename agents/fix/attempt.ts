@@ -1,6 +1,10 @@
+import type { CommandRun, TestName } from '../../schemas/tools/changes.ts';
 import type { ToolResult } from '../../schemas/tools/index.ts';
 import type { Suspect } from '../analysis/suspects/index.ts';
 import type { Refusal } from '../kit/refusal.ts';
+import { failureText } from '../triage/failure.ts';
+
+const MOST_TESTS_QUOTED = 5;
 
 export type TestRun = ToolResult<'run_command'> | Refusal;
 
@@ -9,7 +13,12 @@ export interface Failure {
   commit: string;
   /** Those whose newest commit it is. */
   branches: string[];
-  output: string;
+  /** The tests on the commit, with nothing changed. */
+  run: ToolResult<'run_command'>;
+  /** The tests to fix. None if the run names none: then only its exit status counts. */
+  targets: TestName[];
+  /** The revision before the suspects. What fails there too is not their doing. */
+  before?: string;
   /** Best first. */
   suspects: Suspect[];
 }
@@ -17,6 +26,8 @@ export interface Failure {
 export interface Revert {
   suspect: Suspect;
   paths: string[];
+  /** Files that the suspect added go too, which needs a person's approval. */
+  deletes?: boolean;
 }
 
 export interface Rewrite {
@@ -26,18 +37,30 @@ export interface Rewrite {
 
 export type Idea = Revert | Rewrite;
 
+export type Judgement =
+  | {
+      result: 'verified';
+      /** They failed in every run without the patch, and passed in every run with it. */
+      fixed: TestName[];
+      /** They fail with the patch too, and are not its doing. */
+      unrelated: TestName[];
+    }
+  | { result: 'breaks'; broken: TestName[] }
+  | { result: 'fails'; stopped?: CommandRun['stopped'] }
+  /** The tests failed again with the patch, or they also passed without it. */
+  | { result: 'unsteady' | 'flaky' }
+  | { result: 'not_run'; refused: string };
+
 /** Each starts from the build's commit, and not from the attempt before it. */
-export interface Attempt {
+export type Attempt = Judgement & {
   idea: Idea;
   patch: string;
-  run: TestRun;
-}
+  /** What went wrong with it. */
+  output: string;
+};
 
-export const passes = (run: TestRun): boolean => 'exit_code' in run && run.exit_code === 0;
-
-/** Strangers may read this. */
-export function outcomeOf(run: TestRun): string {
-  if ('refused' in run) return 'the tests were not run';
-  if (run.stopped) return `the tests reached the sandbox's ${run.stopped} limit`;
-  return passes(run) ? 'the tests pass' : 'the tests still fail';
+/** The first failures that a run reports, or else what it printed. */
+export function troubleIn({ tests, output = '' }: Partial<Pick<CommandRun, 'tests' | 'output'>>): string {
+  const failures = tests?.failures.slice(0, MOST_TESTS_QUOTED) ?? [];
+  return failures.map((test) => `${test.class_name} ${test.name}\n${failureText(test)}`).join('\n') || output;
 }

@@ -3,6 +3,7 @@ import { forStrangers } from '../../hub/replies/audience.ts';
 import { Refused } from '../../schemas/errors.ts';
 import { Report } from '../../schemas/report.ts';
 import { brokenShop, changeToolsOn, RIGHT, WRONG } from '../../test/support/changes.ts';
+import { repeating, runWith } from '../../test/support/runs.ts';
 import { modelSaying, toolHub } from '../../test/support/tool-hub.ts';
 import fix from './index.ts';
 
@@ -17,8 +18,10 @@ async function run({ repo = brokenShop(), answers = {}, event = {}, passesWith =
   const [tried, proposed]: any[][] = [[], []];
   const hub = toolHub({
     ...tools.answers,
-    run_command: ({ patch }) =>
-      tried.push(patch) && patch.includes(`+  const discount = ${passesWith}`) ? passing : failing,
+    run_command: repeating(({ patch }) => {
+      if (!tried.includes(patch)) tried.push(patch);
+      return patch.includes(`+  const discount = ${passesWith}`) ? passing : failing;
+    }),
     propose_change: (args) => ({
       number: proposed.push(args) + 6,
       created: true,
@@ -88,6 +91,47 @@ describe('with no model', () => {
     const { report, proposed } = await run({ answers: { run_command } });
     expect(report).toMatchObject({ verdict, suggestions: [] });
     expect(proposed).toEqual([]);
+  });
+
+  test('a build that fails before any test is fixed by taking away the file that broke it', async () => {
+    const repo = brokenShop();
+    repo.commit({ files: { 'src/draft.js': 'const = ;\n' } });
+    const broken = {
+      exit_code: 1,
+      install_failed: true,
+      output: 'src/draft.js:1:7: error: Unexpected token',
+    };
+    const run_command = repeating(({ patch }) => (patch.includes('-const = ;') ? passing : broken));
+    const { report } = await run({ repo, answers: { run_command } });
+    expect(report).toMatchObject({ verdict: 'proposed', suspects: [{ commit: repo.commits[3] }] });
+  });
+
+  test.each([
+    ['not_reproduced', runWith({ adds: 'passed', signs: 'failed' })],
+    ['not_run', { ...failing, install_failed: true }],
+  ])("the sandbox's own failure is not taken for the build's: %s", async (verdict, result) => {
+    const event = { tests: runWith({ adds: 'failed' }).tests };
+    const { report } = await run({ event, answers: { run_command: () => result } });
+    expect(report.verdict).toBe(verdict);
+  });
+
+  test('it names the tests that fail anyway, and the files that were hidden from them', async () => {
+    const hidden = { count: 1, paths: ['certs/dev.pem'] };
+    const run_command = repeating(({ patch }) => ({
+      ...runWith({
+        total: patch.includes(`+  const discount = ${RIGHT}`) ? 'passed' : 'failed',
+        signs: 'failed',
+      }),
+      hidden,
+    }));
+    const { report } = await run({
+      event: { tests: runWith({ total: 'failed' }).tests },
+      answers: { run_command },
+    });
+
+    expect(report.title).toContain('fixes 1 failing test');
+    expect(JSON.stringify(report.evidence)).toMatch(/with or without.*signs.*certs\/dev.pem/);
+    expect(JSON.stringify(forStrangers(report))).not.toContain('dev.pem');
   });
 
   test("a fork's branch gets the patch, and no pull request", async () => {

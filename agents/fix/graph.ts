@@ -2,13 +2,13 @@ import { Annotation, END, START, StateGraph } from '@langchain/langgraph';
 import type { TestResultEvent } from '../../schemas/events.ts';
 import type { ReportInput } from '../../schemas/report.ts';
 import type { Hub } from '../kit/agent.ts';
-import { orRefusal } from '../kit/refusal.ts';
-import { type Attempt, type Failure, type Idea, passes, type Revert } from './attempt.ts';
+import type { Attempt, Failure, Idea, Revert } from './attempt.ts';
 import { type Proposal, propose } from './propose.ts';
 import { reportOn, reportUnreproduced } from './report.ts';
 import { patchUndoing, revertsOf } from './reverts.ts';
 import { askForRewrite, patchWriting } from './rewrite.ts';
-import { understand as reproduce, type Understanding } from './understand.ts';
+import { understand as reproduce, type Unreproduced } from './understand.ts';
+import { verify as judge } from './verify.ts';
 
 const MOST_ATTEMPTS = 3;
 /** Enough for every attempt, and for every revert that turns out not to apply. */
@@ -17,7 +17,7 @@ const MOST_STEPS = 50;
 const State = Annotation.Root({
   event: Annotation<TestResultEvent>,
   hub: Annotation<Hub>,
-  baseline: Annotation<Understanding['baseline']>,
+  unreproduced: Annotation<Unreproduced>,
   failure: Annotation<Failure>,
   /** Those not yet tried. */
   reverts: Annotation<Revert[]>,
@@ -33,7 +33,7 @@ type State = typeof State.State;
 
 async function understand({ event, hub }: State) {
   const found = await reproduce(event, hub);
-  return { ...found, reverts: revertsOf(found.failure?.suspects ?? []) };
+  return 'failure' in found ? { ...found, reverts: revertsOf(found.failure) } : found;
 }
 
 /** A model goes first, but the last attempt is kept for a revert, which can at least prove the culprit. */
@@ -57,14 +57,15 @@ async function edit({ idea, failure: { commit }, attempts, hub }: State) {
 }
 
 async function verify({ idea, patch, failure, attempts, hub }: State) {
-  const run = await orRefusal(hub.call('run_command', { rev: failure.commit, patch }));
-  return { attempts: [...attempts, { idea, patch, run }] };
+  return { attempts: [...attempts, await judge(idea, patch, failure, hub)] };
 }
 
-/** The failed attempt stays in the state, with its output, for the next plan to learn from. */
-const correct = ({ attempts }: State) => ({ isSpent: attempts.length >= MOST_ATTEMPTS });
+/** The failed attempt stays in the state, with its output, for the next plan to learn from. Chance needs no fix. */
+const correct = ({ attempts }: State) => ({
+  isSpent: attempts.length >= MOST_ATTEMPTS || attempts.at(-1)?.result === 'flaky',
+});
 
-const verifiedOf = ({ attempts }: State) => attempts.find(({ run }) => passes(run));
+const verifiedOf = ({ attempts }: State) => attempts.find(({ result }) => result === 'verified');
 
 async function offer(state: State) {
   const verified = verifiedOf(state);
@@ -88,5 +89,5 @@ const graph = new StateGraph(State)
 export async function fix(event: TestResultEvent, hub: Hub): Promise<ReportInput> {
   const start = { event, hub, attempts: [], asksModel: hub.has('model') };
   const state = await graph.invoke(start, { recursionLimit: MOST_STEPS });
-  return state.failure ? reportOn(state) : reportUnreproduced(state.baseline);
+  return state.failure ? reportOn(state) : reportUnreproduced(state.unreproduced);
 }

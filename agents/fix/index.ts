@@ -13,8 +13,8 @@ export default defineAgent({
   description: 'Reproduces a failed build, finds a patch that makes its tests pass, and asks to propose it',
   handles: ['test_result'],
   needs: [...new Set([...READS, ...EDITS, ...PAST_NEEDS, ...SUSPECTS_NEEDS, 'model'] as const)],
-  // It runs the tests up to four times.
-  constraints: { on_request: true, concurrency: 2, timeout_ms: 5 * LONGEST_COMMAND_MS },
+  // Each attempt may run the tests twenty times or so, though mostly only the failing ones.
+  constraints: { on_request: true, concurrency: 2, timeout_ms: 24 * LONGEST_COMMAND_MS },
   async run(event, hub) {
     if (event.result !== 'failed') return { title: 'There is nothing to fix', silent: true };
     const { fix } = await import('./graph.ts');

@@ -28,7 +28,7 @@ export async function propose(
   const base = await branchOf(event, failure, hub);
   if (!base) return { refused: 'it is not known which branch the commit is on' };
 
-  const proof = `The tests fail at \`${shortCommit(failure.commit)}\`, and pass with this patch.`;
+  const proof = `What fails at \`${shortCommit(failure.commit)}\` in every run passes with this patch in every run.`;
   const words =
     'suspect' in idea
       ? {

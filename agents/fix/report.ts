@@ -1,12 +1,20 @@
 import type { Evidence, ReportInput } from '../../schemas/report.ts';
 import { counted, oneLine, shortCommit } from '../../schemas/text.ts';
+import type { TestName } from '../../schemas/tools/changes.ts';
+import type { ToolResult } from '../../schemas/tools/index.ts';
+import { hunksOf } from '../analysis/bisect/hunks.ts';
+import { isSuite } from '../analysis/bisect/results.ts';
 import { code } from '../triage/names.ts';
-import { type Attempt, type Failure, type Idea, outcomeOf, passes, type TestRun } from './attempt.ts';
+import { type Attempt, type Failure, troubleIn } from './attempt.ts';
 import type { Proposal } from './propose.ts';
+import type { Unreproduced } from './understand.ts';
+import { REPEATS } from './verify.ts';
 
 // Strangers see the title and what has the origin "repository". So neither quotes a command's output, a refusal or a model.
 
 const OUTPUT_LINES = 20;
+const MOST_NAMES = 10;
+const EVERY_RUN = `${REPEATS + 1} of ${REPEATS + 1}`;
 
 interface Work {
   failure: Failure;
@@ -15,71 +23,124 @@ interface Work {
   proposal?: Proposal;
 }
 
-const endOf = (output: string): Evidence => ({
+const endOf = (run: ToolResult<'run_command'>): Evidence => ({
   title: 'The end of the output in the sandbox',
   origin: 'log',
-  code: output.trimEnd().split('\n').slice(-OUTPUT_LINES).join('\n').slice(-2000),
+  code: troubleIn(run).trimEnd().split('\n').slice(-OUTPUT_LINES).join('\n').slice(-2000),
 });
 
-function describe(idea: Idea): string {
-  if (!('suspect' in idea)) return "A model's patch";
-  const [first = '', ...others] = idea.paths;
-  const place = others.length > 0 ? counted(idea.paths.length, 'file') : code(first);
-  return `Undoing ${code(shortCommit(idea.suspect.commit))} in ${place}`;
+function listOf(title: string, names: string[], count = names.length): Evidence[] {
+  const items = names.slice(0, MOST_NAMES).map((name) => code(oneLine(name)));
+  const more = count > items.length ? [`and ${count - items.length} more`] : [];
+  return count > 0 ? [{ title, origin: 'log', items: [...items, ...more] }] : [];
 }
 
-function trials({ failure, attempts }: Work): Evidence {
+const testsIn = (title: string, tests: TestName[]): Evidence[] =>
+  listOf(
+    title,
+    tests.map((test) => (isSuite(test) ? test.class_name : `${test.class_name} ${test.name}`)),
+  );
+
+const hiddenIn = ({ hidden }: ToolResult<'run_command'>): Evidence[] =>
+  listOf('Hidden from the tests; see `sandbox.fixtures` and `repo.deny`', hidden?.paths ?? [], hidden?.count);
+
+function describe({ idea, patch }: Attempt): string {
+  if (!('suspect' in idea)) return "A model's patch";
+  const hunks = hunksOf(patch);
+  const paths = [...new Set(hunks.map(({ path }) => path))];
+  const place = paths.length > 1 ? counted(paths.length, 'file') : code(paths[0] ?? '');
+  return `Undoing ${counted(hunks.length, 'hunk')} of ${code(shortCommit(idea.suspect.commit))} in ${place}`;
+}
+
+function outcomeOf(attempt: Attempt): string {
+  switch (attempt.result) {
+    case 'verified':
+      return `${EVERY_RUN} runs pass with it, and ${EVERY_RUN} fail without it`;
+    case 'breaks':
+      return `the failure is gone, but it breaks ${counted(attempt.broken.length, 'other test')}`;
+    case 'fails':
+      return attempt.stopped
+        ? `the tests reached the sandbox's ${attempt.stopped} limit`
+        : 'the tests still fail';
+    case 'unsteady':
+      return 'the tests passed once, but not in every run';
+    case 'flaky':
+      return 'the tests passed, but then also without it';
+    case 'not_run':
+      return 'the tests were not run';
+  }
+}
+
+function trials({ failure: { commit, run }, attempts }: Work): Evidence {
   return {
     title: 'Tried in the sandbox',
     origin: 'repository',
     items: [
-      `${code(shortCommit(failure.commit))} as it is: the tests fail`,
-      ...attempts.map(({ idea, run }) => `${describe(idea)}: ${outcomeOf(run)}`),
+      `${code(shortCommit(commit))} as it is: ${run.install_failed ? 'it cannot be installed or built' : 'the tests fail'}`,
+      ...attempts.map((attempt) => `${describe(attempt)}: ${outcomeOf(attempt)}`),
     ],
   };
 }
 
-export function reportUnreproduced(baseline: TestRun): ReportInput {
-  if (passes(baseline)) {
+export function reportUnreproduced({ why, run }: Unreproduced): ReportInput {
+  const notRun = { title: 'No fix was tried: the tests could not be run', verdict: 'not_run' };
+  if ('refused' in run) return { ...notRun, summary: `Reason: ${run.refused}.` };
+  if (why === 'passes') {
     return {
-      title: 'Nothing was changed: the tests pass in the sandbox',
+      title: `Nothing was changed: the ${run.exit_code === 0 ? '' : "build's failing "}tests pass in the sandbox`,
       verdict: 'not_reproduced',
       summary:
         "The failure may be flaky, or come from something that the project's test command does not run.",
     };
   }
-  const report = { title: 'No fix was tried: the tests could not be run', verdict: 'not_run' };
-  if ('refused' in baseline) return { ...report, summary: `Reason: ${baseline.refused}.` };
-  const summary = "The test command did not start. Check the project's `sandbox.test` and `sandbox.mounts`.";
-  return { ...report, summary, evidence: [endOf(baseline.output)] };
+  const summary = run.install_failed
+    ? "The dependencies could not be installed. Check the project's `sandbox.registries` and `sandbox.setup`."
+    : "The test command did not start. Check the project's `sandbox.test`, `sandbox.registries` and `sandbox.mounts`.";
+  return { ...notRun, summary, evidence: [endOf(run), ...hiddenIn(run)] };
 }
 
 function reportUnfixed(work: Work): ReportInput {
   const { attempts, isRepeating, failure } = work;
+  if (attempts.at(-1)?.result === 'flaky') {
+    return {
+      title: 'Nothing was changed: the tests both fail and pass at this commit',
+      verdict: 'flaky',
+      evidence: [trials(work), endOf(failure.run)],
+    };
+  }
   const tried = attempts.length > 0 ? `in ${counted(attempts.length, 'attempt')}` : 'to try';
-  const refusals = attempts.flatMap(({ run }) => ('refused' in run ? `Not run: ${run.refused}.` : []));
+  const refusals = attempts.flatMap((attempt) =>
+    'refused' in attempt ? `Not run: ${attempt.refused}.` : [],
+  );
+  const broken = attempts.findLast((attempt) => 'broken' in attempt)?.broken ?? [];
   return {
     title: `The tests fail in the sandbox too, but no fix was found ${tried}`,
     verdict: 'not_fixed',
     summary:
       [...(isRepeating ? ['It stopped because the model repeated a patch.'] : []), ...refusals].join(' ') ||
       undefined,
-    evidence: [trials(work), endOf(failure.output)],
+    evidence: [
+      trials(work),
+      ...testsIn('Broken by a patch', broken),
+      endOf(failure.run),
+      ...hiddenIn(failure.run),
+    ],
   };
 }
 
 export function reportOn(work: Work): ReportInput {
-  const { attempts, proposal } = work;
+  const { attempts, proposal, failure } = work;
   const verified = attempts.at(-1);
-  if (!verified || !proposal) return reportUnfixed(work);
+  if (verified?.result !== 'verified' || !proposal) return reportUnfixed(work);
 
-  const { idea, patch } = verified;
-  const fixed = `${describe(idea)} makes the tests pass`;
+  const { idea, patch, fixed, unrelated } = verified;
+  const tests = fixed.length > 0 ? counted(fixed.length, 'failing test') : 'the build';
+  const title = `${describe(verified)} ${unrelated.length > 0 ? `fixes ${tests}` : 'makes the tests pass'}`;
   const origin = 'suspect' in idea ? 'repository' : 'model';
   return {
     ...('refused' in proposal
-      ? { title: fixed, verdict: 'verified', summary: `No pull request was opened: ${proposal.refused}.` }
-      : { title: `${fixed}: see pull request ${proposal.number}`, verdict: 'proposed' }),
+      ? { title, verdict: 'verified', summary: `No pull request was opened: ${proposal.refused}.` }
+      : { title: `${title}: see pull request ${proposal.number}`, verdict: 'proposed' }),
     ...('suspect' in idea
       ? {
           suspects: [
@@ -89,6 +150,9 @@ export function reportOn(work: Work): ReportInput {
       : { findings: [{ message: oneLine(idea.explanation, 600), origin }] }),
     evidence: [
       trials(work),
+      ...testsIn('Fixed', fixed),
+      ...testsIn('Failing in the sandbox with or without this change', unrelated),
+      ...(unrelated.length > 0 ? hiddenIn(failure.run) : []),
       ...('refused' in proposal
         ? []
         : [

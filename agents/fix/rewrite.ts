@@ -3,7 +3,7 @@ import { isTestPath } from '../analysis/stack-trace-paths.ts';
 import type { Hub } from '../kit/agent.ts';
 import { orRefusal, type Refusal } from '../kit/refusal.ts';
 import { consultModel } from '../model/consult.ts';
-import type { Attempt, Failure, Rewrite } from './attempt.ts';
+import { type Attempt, type Failure, type Rewrite, troubleIn } from './attempt.ts';
 
 const TASK = `A project's tests fail. Read the code, find the cause, and give the smallest edits that make them pass.
 Keep what the suspect commits were meant to do. Never change, skip or weaken a test, or how the tests are run.
@@ -52,16 +52,17 @@ export function askForRewrite(failure: Failure, earlier: Attempt[], hub: Hub): P
   return consultModel(hub, {
     task: TASK,
     evidence: {
-      test_output: failure.output.slice(-OUTPUT_CHARS),
+      test_output: troubleIn(failure.run).slice(-OUTPUT_CHARS),
       suspects: failure.suspects.map(({ commit, subject, reasons, files }) => ({
         commit,
         subject,
         reasons,
         files: files.slice(0, 10),
       })),
-      earlier_attempts: earlier.map(({ patch, run }) => ({
+      earlier_attempts: earlier.map(({ patch, result, output }) => ({
         patch,
-        result: 'refused' in run ? run.refused : run.output.slice(-OUTPUT_CHARS),
+        result,
+        output: output.slice(-OUTPUT_CHARS),
       })),
     },
     schema: Answer,

@@ -1,43 +1,50 @@
 import type { TestResultEvent } from '../../schemas/events.ts';
+import { failedIn, passedIn, sameAs } from '../analysis/bisect/results.ts';
+import { NOT_STARTED } from '../analysis/bisect/trials.ts';
 import { rankSuspects } from '../analysis/suspects/index.ts';
 import type { Hub } from '../kit/agent.ts';
 import { unlessRefused } from '../kit/optional.ts';
 import { orRefusal } from '../kit/refusal.ts';
 import { readContext } from '../triage/context.ts';
-import { failureText } from '../triage/failure.ts';
-import { type Failure, passes, type TestRun } from './attempt.ts';
+import { type Failure, type TestRun, troubleIn } from './attempt.ts';
 
 const MOST_SUSPECTS = 5;
-const MOST_TESTS = 5;
-/** The shell's statuses for a program that it cannot start. */
-const NOT_STARTED = [126, 127];
 
-export interface Understanding {
-  /** The tests on the build's commit, with nothing changed. */
-  baseline: TestRun;
-  /** Unset unless they ran and failed. */
-  failure?: Failure;
+export interface Unreproduced {
+  why: 'passes' | 'not_run';
+  run: TestRun;
 }
 
-async function suspectsOf(event: TestResultEvent, output: string, hub: Hub) {
+async function suspectsOf(event: TestResultEvent, failureText: string, hub: Hub) {
   const { after, commits } = (await readContext(event, hub)).change;
-  if (commits.length === 0) return [];
-  const tests = event.tests?.failures.slice(0, MOST_TESTS) ?? [];
-  const reported = tests.map((test) => `${test.class_name} ${test.name}\n${failureText(test)}`).join('\n');
-  const query = { failureText: reported || output, after, last: commits.length };
-  return (await unlessRefused(rankSuspects(hub, query)))?.slice(0, MOST_SUSPECTS) ?? [];
+  if (commits.length === 0) return { suspects: [] };
+  const ranked = await unlessRefused(rankSuspects(hub, { failureText, after, last: commits.length }));
+  const suspects = ranked?.slice(0, MOST_SUSPECTS) ?? [];
+  return { suspects, before: after ?? (suspects[0] && `${suspects[0].commit}^`) };
 }
 
-/** A patch proves nothing unless the tests fail without it. */
-export async function understand(event: TestResultEvent, hub: Hub): Promise<Understanding> {
-  if (!event.refs.commit) return { baseline: { refused: 'the build names no commit' } };
+/** A patch proves nothing unless the build's failure shows without it. */
+export async function understand(
+  event: TestResultEvent,
+  hub: Hub,
+): Promise<{ failure: Failure } | { unreproduced: Unreproduced }> {
+  const unreproduced = (why: Unreproduced['why'], run: TestRun) => ({ unreproduced: { why, run } });
+  if (!event.refs.commit) return unreproduced('not_run', { refused: 'the build names no commit' });
   const status = await orRefusal(hub.call('git_status', {}));
-  if ('refused' in status) return { baseline: status };
+  if ('refused' in status) return unreproduced('not_run', status);
 
   const { commit, branches } = status;
-  const baseline = await orRefusal(hub.call('run_command', { rev: commit }));
-  if ('refused' in baseline || passes(baseline) || NOT_STARTED.includes(baseline.exit_code ?? 0))
-    return { baseline };
-  const { output } = baseline;
-  return { baseline, failure: { commit, branches, output, suspects: await suspectsOf(event, output, hub) } };
+  const run = await orRefusal(hub.call('run_command', { rev: commit }));
+  const reported = failedIn(event.tests);
+  if ('refused' in run || NOT_STARTED.includes(run.exit_code ?? 0)) return unreproduced('not_run', run);
+  // A build that got as far as its tests could be installed, so this failure is the sandbox's own.
+  if (run.install_failed && reported.length > 0) return unreproduced('not_run', run);
+
+  const failed = failedIn(run.tests);
+  const same = sameAs(reported, failed);
+  if (same.length === 0 && (run.exit_code === 0 || sameAs(reported, passedIn(run.tests)).length > 0))
+    return unreproduced('passes', run);
+
+  const history = await suspectsOf(event, troubleIn({ tests: event.tests }) || troubleIn(run), hub);
+  return { failure: { commit, branches, run, targets: same.length > 0 ? same : failed, ...history } };
 }

@@ -6,7 +6,12 @@ import { type Hunk, hunksOf, patchOf } from '../../agents/analysis/bisect/hunks.
 import { bisect, suspicionOf, type Verdict } from '../../agents/analysis/bisect/index.ts';
 import { narrow } from '../../agents/analysis/bisect/narrow.ts';
 import type { Range } from '../../agents/analysis/bisect/range.ts';
-import { type Outcome, outcomeOfStatus, type Trial } from '../../agents/analysis/bisect/trials.ts';
+import {
+  NOT_STARTED,
+  type Outcome,
+  outcomeOfStatus,
+  type Trial,
+} from '../../agents/analysis/bisect/trials.ts';
 import { isProse } from '../../agents/analysis/file-kinds.ts';
 import { isTestPath } from '../../agents/analysis/stack-trace-paths.ts';
 import { rankSuspects } from '../../agents/analysis/suspects/index.ts';
@@ -16,8 +21,6 @@ import { Checkout } from './checkout.ts';
 import { readFailureFile, readRange } from './input.ts';
 
 const MOST_NARROWING_RUNS = 16;
-/** The shell's statuses for a program that it cannot start. */
-const NOT_STARTED = [126, 127];
 
 export interface Request {
   repo: string;

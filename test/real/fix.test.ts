@@ -81,7 +81,7 @@ test('a red build is triaged, fixed on request, and proposed after an approval t
     verdict: 'proposed',
     suspects: [{ commit: culprit }],
   });
-  expect(recordsOf(trace, 'call').filter(({ tool }) => tool === 'run_command')).toHaveLength(2);
+  expect(recordsOf(trace, 'call').filter(({ tool }) => tool === 'run_command')).toHaveLength(4);
   const { head, base } = await dana.api('GET', `${REPO}/pulls/${number + 1}`);
   expect(base.ref).toBe('tidy');
   expect(await branches()).toEqual(['main', head.ref, 'tidy']);

@@ -20,3 +20,6 @@ export function outcomeOfStatus(status: number): Outcome {
   if (status === 125) return 'skip';
   return status === 0 ? 'pass' : 'fail';
 }
+
+/** The shell's statuses for a program that it cannot start. */
+export const NOT_STARTED = [126, 127];
