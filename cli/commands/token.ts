@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
-import { type NewToken, ROLES, type TokenInfo } from '../../schemas/api/access.ts';
+import type { NewToken, TokenInfo } from '../../schemas/api/access.ts';
+import { ROLES } from '../../schemas/api/roles.ts';
 import { paint, print, shortTime, table } from '../terminal/output.ts';
 import { examples, type HubOptions, hubCommand, hubFor } from './command.ts';
 import { addLogin } from './login.ts';

@@ -1,6 +1,6 @@
 import { MutationCache, QueryCache, QueryClient, useMutation, useQuery } from '@tanstack/react-query';
-import { may, type Permission } from '../../schemas/api/access.ts';
 import type { Viewpoint } from '../../schemas/api/console.ts';
+import { may, type Permission } from '../../schemas/api/roles.ts';
 import { get, HubError, post, type Query } from './request.ts';
 
 export const LIVE_MS = 3000;

@@ -1,5 +1,5 @@
 import { Pause, Play } from 'lucide-react';
-import { may, seesEverything } from '../../schemas/api/access.ts';
+import { may, seesEverything } from '../../schemas/api/roles.ts';
 import type { AgentStatus, RouteStatus } from '../../schemas/api/routes.ts';
 import { counted } from '../../schemas/text.ts';
 import { useApi, useMe } from '../api/queries.ts';

@@ -2,7 +2,7 @@ import { useMutation } from '@tanstack/react-query';
 import { useEffect } from 'react';
 import { useLocation, useNavigate, useSearchParams } from 'react-router';
 import type { LoginFailure, LoginMethods } from '../../schemas/api/access.ts';
-import { PAGES } from '../../schemas/api/console.ts';
+import { PAGES } from '../../schemas/api/pages.ts';
 import { queries, useApi } from '../api/queries.ts';
 import { post } from '../api/request.ts';
 import { Failure } from '../parts/states.tsx';

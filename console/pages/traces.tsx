@@ -1,6 +1,6 @@
 import { SearchX } from 'lucide-react';
 import { Link, useSearchParams } from 'react-router';
-import { PAGES } from '../../schemas/api/console.ts';
+import { PAGES } from '../../schemas/api/pages.ts';
 import type { TraceSummary } from '../../schemas/api/traces.ts';
 import { LIVE_MS, useApi } from '../api/queries.ts';
 import { Filter, ProjectFilter } from '../parts/filters.tsx';

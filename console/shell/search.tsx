@@ -1,7 +1,7 @@
 import { Search as SearchIcon } from 'lucide-react';
 import { useEffect, useRef } from 'react';
 import { Form, useSearchParams } from 'react-router';
-import { PAGES } from '../../schemas/api/console.ts';
+import { PAGES } from '../../schemas/api/pages.ts';
 
 export function Search() {
   const input = useRef<HTMLInputElement>(null);

@@ -1,8 +1,9 @@
 import { useMutation } from '@tanstack/react-query';
 import { Bot, Dices, Gauge, Hand, LogOut, type LucideIcon, MailWarning, Route } from 'lucide-react';
 import { Link, Navigate, NavLink, Outlet, ScrollRestoration, useLocation } from 'react-router';
-import { may } from '../../schemas/api/access.ts';
-import { type OpenWork, PAGES, type Viewpoint } from '../../schemas/api/console.ts';
+import type { OpenWork, Viewpoint } from '../../schemas/api/console.ts';
+import { PAGES } from '../../schemas/api/pages.ts';
+import { may } from '../../schemas/api/roles.ts';
 import { isLoggedOut, useApi, useMe } from '../api/queries.ts';
 import { post } from '../api/request.ts';
 import { Empty, Failure } from '../parts/states.tsx';

@@ -1,11 +1,11 @@
+import type { Principal } from '../../schemas/api/access.ts';
 import {
   exclusionsOf,
   may,
   type Permission,
-  type Principal,
   ROLES_THAT_MAY,
   seesEverything,
-} from '../../schemas/api/access.ts';
+} from '../../schemas/api/roles.ts';
 import { globMatcher } from '../../schemas/config/matching.ts';
 import { Forbidden } from '../../schemas/errors.ts';
 import { Name } from '../../schemas/names.ts';

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { NewToken } from '../../schemas/api/access.ts';
+import { NewToken, TokenInfo } from '../../schemas/api/access.ts';
 import { Rights } from '../../schemas/config/access.ts';
 import { Duration } from '../../schemas/config/values.ts';
 import { Forbidden } from '../../schemas/errors.ts';
@@ -38,7 +38,8 @@ export function tokenOperations(core: Core): Operation[] {
       summary: 'Create a token; the answer is the only place where it is shown',
       permission: 'administer',
       input: z.object({ name: TokenName, ...Rights.shape, expires_in: Lifetime.optional() }),
-      async run({ name, role, projects, expires_in }, principal): Promise<NewToken> {
+      output: NewToken,
+      async run({ name, role, projects, expires_in }, principal) {
         if (!covers(principal, projects))
           throw new Forbidden(`you can give access only within ${principal.projects.join(', ')}`);
         if (await tokens.named(name)) throw nameTaken(name);
@@ -63,6 +64,7 @@ export function tokenOperations(core: Core): Operation[] {
       summary: 'List the tokens that lie within your projects',
       permission: 'administer',
       input: z.object({}),
+      output: z.object({ tokens: z.array(TokenInfo) }),
       run: async (_, principal) => ({
         tokens: (await tokens.list()).filter(({ projects }) => covers(principal, projects)),
       }),
@@ -73,6 +75,7 @@ export function tokenOperations(core: Core): Operation[] {
       summary: 'Revoke a token, and end the logins made with it',
       permission: 'administer',
       input: z.object({ name: TokenName }),
+      output: z.object({ name: z.string(), revoked: z.boolean() }),
       async run({ name }, principal) {
         await change(name, principal, 'revoke token', () => tokens.revoke(name));
         return { name, revoked: true };
@@ -84,6 +87,7 @@ export function tokenOperations(core: Core): Operation[] {
       summary: 'Let a token work again that has been held since a restore',
       permission: 'administer',
       input: z.object({ name: TokenName }),
+      output: z.object({ name: z.string(), confirmed: z.boolean() }),
       async run({ name }, principal) {
         await change(name, principal, 'confirm token', () => tokens.setHeld(name, false));
         return { name, confirmed: true };

@@ -1,9 +1,21 @@
 import { Readable } from 'node:stream';
 import type { FastifyInstance } from 'fastify';
+import { z } from 'zod';
 import type { Access } from '../access/access.ts';
 import type { Principal } from '../access/principal.ts';
-import { openApi } from './openapi.ts';
-import type { Operation } from './operation.ts';
+import { type Operation, operation } from './operation.ts';
+
+const openApi = (operations: Operation[]) =>
+  operation({
+    method: 'GET',
+    path: '/openapi.json',
+    summary: 'Describe this API',
+    permission: 'view',
+    input: z.object({}),
+    output: z.object({ openapi: z.string() }),
+    // Few hubs are ever asked, so the library is loaded only then.
+    run: async () => (await import('./openapi.ts')).documentOf(operations),
+  });
 
 export function apiRoutes(operations: Operation[], access: Access) {
   return async (app: FastifyInstance) => {
@@ -12,13 +24,13 @@ export function apiRoutes(operations: Operation[], access: Access) {
     app.addHook('onRequest', async (request) =>
       request.setDecorator('principal', await access.identify(request.headers)),
     );
-    for (const operation of [...operations, openApi(operations)]) {
+    for (const { method, path, invoke } of [...operations, openApi(operations)]) {
       app.route({
-        method: operation.method,
-        url: `/api${operation.path}`,
+        method,
+        url: `/api${path}`,
         async handler(request, reply) {
           const { params, query, body } = request;
-          const result = await operation.invoke(
+          const result = await invoke(
             Object.assign({}, query, body, params),
             request.getDecorator<Principal>('principal'),
           );

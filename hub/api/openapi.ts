@@ -1,64 +1,66 @@
 import { z } from 'zod';
-import { ROLES_THAT_MAY } from '../../schemas/api/access.ts';
+import { createDocument, type ZodOpenApiOperationObject, type ZodOpenApiPathsObject } from 'zod-openapi';
+import { Failure } from '../../schemas/api/failure.ts';
+import { ROLES_THAT_MAY } from '../../schemas/api/roles.ts';
+import { TraceSummary } from '../../schemas/api/traces.ts';
+import { Grant } from '../../schemas/declaration.ts';
+import { Event } from '../../schemas/events.ts';
+import { Report } from '../../schemas/report.ts';
 import { VERSION } from '../../schemas/version.ts';
-import { type Operation, operation } from './operation.ts';
+import type { Operation, Output } from './operation.ts';
 
-const json = (schema: object) => ({ 'application/json': { schema } });
+const json = (schema: z.ZodType) => ({ 'application/json': { schema } });
 
-function describe({ method, path, summary, permission, input }: Operation) {
-  const { properties = {}, required = [] } = z.toJSONSchema(input, { io: 'input', unrepresentable: 'any' });
+const answerOf = (output: Output) =>
+  'eachLine' in output
+    ? {
+        description: 'JSON Lines; the schema is that of one line',
+        content: { 'application/x-ndjson': { schema: output.eachLine } },
+      }
+    : { description: 'Done', content: json(output) };
+
+function requestOf({ method, path, input }: Operation) {
   const isInPath = (name: string) => path.split('/').includes(`:${name}`);
-  const isInBody = (name: string) => method === 'POST' && !isInPath(name);
-  const fields = Object.entries(properties);
-  const body = {
-    type: 'object',
-    properties: Object.fromEntries(fields.filter(([name]) => isInBody(name))),
-    required: required.filter(isInBody),
+  const fields = (keep: (name: string) => boolean) =>
+    z.object(Object.fromEntries(Object.entries(input.shape).filter(([name]) => keep(name))));
+  const inPath = fields(isInPath);
+  const rest = fields((name) => !isInPath(name));
+  if (method !== 'POST') return { requestParams: { path: inPath, query: rest } };
+  return {
+    requestParams: { path: inPath },
+    requestBody: { required: !rest.safeParse({}).success, content: json(rest) },
   };
+}
+
+function describe(operation: Operation): ZodOpenApiOperationObject {
+  const { method, path, summary, permission, output = z.unknown() } = operation;
   return {
     operationId: `${method.toLowerCase()}${path}`.replace(/\W+/g, '_'),
     summary,
     description: `For the roles: ${ROLES_THAT_MAY[permission].join(', ')}.`,
     'x-roles': ROLES_THAT_MAY[permission],
-    parameters: fields
-      .filter(([name]) => !isInBody(name))
-      .map(([name, schema]) => ({
-        name,
-        in: isInPath(name) ? 'path' : 'query',
-        required: required.includes(name),
-        schema,
-      })),
-    ...(method === 'POST' && { requestBody: { required: body.required.length > 0, content: json(body) } }),
-    responses: { 200: { description: 'Done' }, default: { $ref: '#/components/responses/Failure' } },
+    ...requestOf(operation),
+    responses: { 200: answerOf(output), default: { $ref: '#/components/responses/Failure' } },
   };
 }
 
-function documentOf(operations: Operation[]) {
-  const paths: Record<string, Record<string, unknown>> = {};
+export function documentOf(operations: Operation[]): ReturnType<typeof createDocument> {
+  const paths: ZodOpenApiPathsObject = {};
   for (const each of operations) {
     const path = each.path.replace(/:(\w+)/g, '{$1}');
     paths[path] = { ...paths[path], [each.method.toLowerCase()]: describe(each) };
   }
-  const failure = { type: 'object', properties: { error: { type: 'string' } }, required: ['error'] };
-  return {
+  return createDocument({
     openapi: '3.1.0',
     info: { title: 'Signalbox', version: VERSION },
     servers: [{ url: '/api' }],
     security: [{ token: [] }],
     paths,
     components: {
+      // Several answers hold these, so they are written once.
+      schemas: { Event, Grant, Report, TraceSummary },
       securitySchemes: { token: { type: 'http', scheme: 'bearer' } },
-      responses: { Failure: { description: 'What went wrong', content: json(failure) } },
+      responses: { Failure: { description: 'What went wrong', content: json(Failure) } },
     },
-  };
-}
-
-export const openApi = (operations: Operation[]): Operation =>
-  operation({
-    method: 'GET',
-    path: '/openapi.json',
-    summary: 'Describe this API',
-    permission: 'view',
-    input: z.object({}),
-    run: () => documentOf(operations),
   });
+}

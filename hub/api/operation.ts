@@ -1,9 +1,14 @@
+import type { Readable } from 'node:stream';
 import type { z } from 'zod';
 import { BadInput } from '../../schemas/errors.ts';
 import { parseOr } from '../../schemas/parse.ts';
 import { type Permission, type Principal, requirePermission } from '../access/principal.ts';
 
-interface Description<Input extends z.ZodObject> {
+/** The schema of an answer in JSON, or of each line of a stream of JSON Lines. */
+export type Output = z.ZodType | { eachLine: z.ZodType };
+type Answer<Of extends Output> = Of extends z.ZodType ? z.output<Of> : Readable;
+
+interface Description<Input extends z.ZodObject, Out extends Output> {
   method: 'GET' | 'POST' | 'DELETE';
   /** Below /api, with `:name` for a parameter. */
   path: string;
@@ -11,18 +16,22 @@ interface Description<Input extends z.ZodObject> {
   permission: Permission;
   /** The path's parameters, with the query of a GET or else the JSON body. */
   input: Input;
+  /** Types the answer and describes it. Answers are not parsed with it. */
+  output?: Out;
 }
 
 /** One thing that the API can do. The console, the commands and MCP all come through `invoke`. */
-export interface Operation extends Description<z.ZodObject> {
+export interface Operation extends Description<z.ZodObject, Output> {
   invoke(input: unknown, principal: Principal): Promise<unknown>;
 }
 
-/** `run` returns JSON, or a stream of JSON Lines. It keeps to the projects that the principal `sees`. */
-export function operation<Input extends z.ZodObject>({
+/** `run` keeps to the projects that the principal `sees`. */
+export function operation<Input extends z.ZodObject, Out extends Output = z.ZodUnknown>({
   run,
   ...description
-}: Description<Input> & { run(input: z.output<Input>, principal: Principal): unknown }): Operation {
+}: Description<Input, Out> & {
+  run(input: z.output<Input>, principal: Principal): NoInfer<Answer<Out> | Promise<Answer<Out>>>;
+}): Operation {
   return {
     ...description,
     async invoke(input, principal) {

@@ -1,7 +1,8 @@
 import { hash } from 'node:crypto';
 import { z } from 'zod';
-import type { PendingApproval } from '../../schemas/api/approvals.ts';
+import { PendingApproval } from '../../schemas/api/approvals.ts';
 import { NotFound, Refused } from '../../schemas/errors.ts';
+import { TraceId } from '../../schemas/names.ts';
 import { now, ofKind, type RecordOf } from '../../schemas/records.ts';
 import { type Principal, sees } from '../access/principal.ts';
 import { operation } from '../api/operation.ts';
@@ -96,6 +97,7 @@ export function approvals(core: Core): Feature {
     summary: 'List the calls that wait for a person, with their exact arguments',
     permission: 'develop',
     input: z.object({}),
+    output: z.object({ approvals: z.array(PendingApproval) }),
     run: async (_, principal) => ({ approvals: await Promise.all(waitingFor(principal).map(describe)) }),
   });
 
@@ -106,6 +108,7 @@ export function approvals(core: Core): Feature {
       summary,
       permission: 'develop',
       input: z.object({ id: z.string(), note: z.string().max(1000).optional() }),
+      output: z.object({ id: z.string(), trace_id: TraceId, decision: z.literal(decision) }),
       async run({ id, note }, principal) {
         await journal.caughtUp();
         const task = waitingFor(principal).find((each) => idOf(each) === id);

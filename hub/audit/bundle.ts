@@ -35,7 +35,9 @@ const Contents = z.object({
   seals: z.record(z.string(), z.string()).describe('Head and signature, by number'),
 });
 export type BundleContents = z.infer<typeof Contents>;
-export type Bundle = BundleContents & { signature: string };
+
+export const Bundle = Contents.extend({ signature: z.string() });
+export type Bundle = z.infer<typeof Bundle>;
 
 const Signed = z.looseObject({ signature: z.string(), public_key: z.string() });
 

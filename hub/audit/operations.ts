@@ -1,6 +1,7 @@
 import { Readable } from 'node:stream';
 import { z } from 'zod';
-import type { AuditStatus, Erasure } from '../../schemas/api/audit.ts';
+import { AuditStatus, Erasure, RecordLine, VerifyLine } from '../../schemas/api/audit.ts';
+import { Failure } from '../../schemas/api/failure.ts';
 import { messageOf, Refused } from '../../schemas/errors.ts';
 import { Timestamp, TraceId } from '../../schemas/names.ts';
 import { now } from '../../schemas/records.ts';
@@ -11,6 +12,7 @@ import { CLOCK_SKEW_MS } from '../index/messages.ts';
 import { actionRecord, recordAccess, recordChange } from '../traces/actions.ts';
 import { Moment } from '../traces/moment.ts';
 import { findTrace } from '../traces/summary.ts';
+import { Bundle } from './bundle.ts';
 import { dueExpiry } from './expiry.ts';
 import { exportTrace } from './export.ts';
 import type { AuditParts } from './parts.ts';
@@ -41,7 +43,8 @@ export function auditOperations(core: Core, parts: AuditParts): Operation[] {
     summary: 'Give the public key, the latest seal and the room that is left',
     permission: 'audit',
     input: z.object({}),
-    async run(): Promise<AuditStatus> {
+    output: AuditStatus,
+    async run() {
       const { seal } = await seals.end();
       return {
         time: now(),
@@ -67,6 +70,7 @@ export function auditOperations(core: Core, parts: AuditParts): Operation[] {
         .optional()
         .describe('A seal that you kept, which the journal must still have'),
     }),
+    output: { eachLine: VerifyLine },
     run({ seal }, principal) {
       requireWholeHub(principal);
       return jsonLines(core, verifyJournal(core, parts, seal));
@@ -83,6 +87,7 @@ export function auditOperations(core: Core, parts: AuditParts): Operation[] {
       until: Moment.optional(),
       content: z.union([z.boolean(), z.stringbool()]).default(false),
     }),
+    output: { eachLine: z.union([RecordLine, Failure]) },
     async run({ since, until = Date.now(), content }, principal) {
       const period = `${new Date(since).toISOString()} to ${new Date(until).toISOString()}`;
       await recordChange(
@@ -99,6 +104,7 @@ export function auditOperations(core: Core, parts: AuditParts): Operation[] {
     summary: 'Give a trace as a signed bundle; the export is recorded',
     permission: 'audit',
     input: z.object({ id: TraceId }),
+    output: Bundle,
     async run({ id }, principal) {
       await recordAccess(core, await findTrace(core, id, principal), actionRecord(principal, 'export'));
       return exportTrace(core, parts, id, principal.name);
@@ -115,6 +121,7 @@ export function auditOperations(core: Core, parts: AuditParts): Operation[] {
       reason: z.string().max(500).optional(),
       quoting: z.boolean().default(false).describe('Also erase the traces that quote it'),
     }),
+    output: Erasure,
     async run({ id, reason, quoting: andQuoting }, principal): Promise<Erasure> {
       const trace = await findTrace(core, id, principal);
       const action = actionRecord(principal, 'erase', reason);
@@ -141,6 +148,7 @@ export function auditOperations(core: Core, parts: AuditParts): Operation[] {
     summary: "Say that the hub's date is right, so that traces which are too old by it expire",
     permission: 'administer',
     input: z.object({ time: Timestamp.describe('The time now, by your own clock') }),
+    output: z.object({ confirmed: Timestamp }),
     async run({ time }, principal) {
       requireWholeHub(principal);
       if (Math.abs(Date.parse(time) - Date.now()) > CLOCK_SKEW_MS)

@@ -26,7 +26,7 @@ export const Snapshot = z.object({
 });
 export type Snapshot = z.infer<typeof Snapshot>;
 
-const Part = z.discriminatedUnion('kind', [
+export const Part = z.discriminatedUnion('kind', [
   Head,
   Snapshot.extend({ kind: z.literal('stream') }),
   z.object({ kind: z.literal('chunk'), base64: z.string() }),

@@ -7,7 +7,7 @@ import { operation } from '../api/operation.ts';
 import type { Core, Feature } from '../core.ts';
 import { ROOT } from '../keys/wrapped-keys.ts';
 import { actionRecord, recordChange } from '../traces/actions.ts';
-import { ALL_STREAMS, JOURNAL_STREAMS, type Part, toLines } from './archive.ts';
+import { ALL_STREAMS, JOURNAL_STREAMS, Part, toLines } from './archive.ts';
 import { holdingRemovals } from './hold.ts';
 import { takeSnapshot } from './snapshots.ts';
 
@@ -34,6 +34,7 @@ export function backup(core: Core): Feature {
     summary: 'Stream a backup of the whole store, still encrypted',
     permission: 'administer',
     input: z.object({}),
+    output: { eachLine: Part },
     async run(_input, principal) {
       requireWholeHub(principal);
       await recordChange(core, actionRecord(principal, 'backup'));

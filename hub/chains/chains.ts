@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Chain } from '../../schemas/api/chains.ts';
+import { Chain } from '../../schemas/api/chains.ts';
 import { BadInput, NotFound } from '../../schemas/errors.ts';
 import { Name } from '../../schemas/names.ts';
 import { operation } from '../api/operation.ts';
@@ -32,7 +32,8 @@ export function chains(core: Core): Feature {
       q: z.string().max(500).describe('A trace id, issue key, pull request, commit or build'),
       project: Name.optional(),
     }),
-    async run({ q, project }, principal): Promise<Chain> {
+    output: Chain,
+    async run({ q, project }, principal) {
       const sought = parseSearch(q);
       await core.journal.caughtUp();
       const walk = new Walk(core, principal);

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { PERIODS, type Viewpoint } from '../../schemas/api/console.ts';
+import { OpenWork, Overview, TraceSteps, Viewpoint } from '../../schemas/api/console.ts';
+import { PERIODS } from '../../schemas/api/pages.ts';
 import { Name, TraceId } from '../../schemas/names.ts';
 import { VERSION } from '../../schemas/version.ts';
 import { sees } from '../access/principal.ts';
@@ -16,7 +17,8 @@ export function consoleFeature(core: Core): Feature {
     summary: 'Tell who you are, with your role and projects',
     permission: 'view',
     input: z.object({}),
-    run: (_, principal): Viewpoint => ({
+    output: Viewpoint,
+    run: (_, principal) => ({
       ...principal,
       version: VERSION,
       project_names: [...core.site.config.projects.keys()].filter((name) => sees(principal, name)).sort(),
@@ -29,6 +31,7 @@ export function consoleFeature(core: Core): Feature {
     summary: "Sum up a period's events, and what needs a person now",
     permission: 'view',
     input: z.object({ period: z.enum(PERIODS).default('24h'), project: Name.optional() }),
+    output: Overview,
     run: (input, principal) => overviewOf(core, input, principal),
   });
 
@@ -38,6 +41,7 @@ export function consoleFeature(core: Core): Feature {
     summary: 'Count the backlog, the approvals and the dead letters',
     permission: 'view',
     input: z.object({}),
+    output: OpenWork,
     run: (_, principal) => openWork(core, (project) => sees(principal, project)),
   });
 
@@ -47,6 +51,7 @@ export function consoleFeature(core: Core): Feature {
     summary: "Give a trace's steps, timings and reports, without payloads",
     permission: 'view',
     input: z.object({ id: TraceId }),
+    output: TraceSteps,
     run: ({ id }, principal) => stepsOf(core, id, principal),
   });
 

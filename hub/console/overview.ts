@@ -1,4 +1,5 @@
-import type { OpenWork, Overview, Period } from '../../schemas/api/console.ts';
+import type { OpenWork, Overview } from '../../schemas/api/console.ts';
+import type { Period } from '../../schemas/api/pages.ts';
 import { TRACE_TYPES } from '../../schemas/api/traces.ts';
 import { limitsOf } from '../../schemas/config/limits.ts';
 import { type Principal, sees } from '../access/principal.ts';

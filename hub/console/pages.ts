@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import fastifyStatic from '@fastify/static';
 import type { FastifyInstance } from 'fastify';
-import { PAGES } from '../../schemas/api/console.ts';
+import { PAGES } from '../../schemas/api/pages.ts';
 
 /** `npm run build` puts the console beside the compiled hub. */
 const built = (path: string) => fileURLToPath(new URL(`../../console/${path}`, import.meta.url));

@@ -33,6 +33,7 @@ export function fixRequests(core: Core): Feature {
     summary: "Give the trace's event to an agent that works on request. Answers with the new trace",
     permission: 'develop',
     input: z.object({ id: TraceId, agent: Name.default('fix') }),
+    output: z.object({ trace_id: TraceId, duplicate: z.boolean() }),
     run: ({ id, agent }, principal) => ask(id, agent, principal),
   });
   return { operations: [fix] };

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { KeyStatus } from '../../schemas/api/keys.ts';
+import { KeyStatus } from '../../schemas/api/keys.ts';
 import { messageOf } from '../../schemas/errors.ts';
 import type { Check } from '../../schemas/ports/adapter.ts';
 import { counted } from '../../schemas/text.ts';
@@ -34,6 +34,7 @@ export function keyManagement(core: Core): Feature {
       summary,
       permission: 'administer',
       input: z.object({}),
+      output: KeyStatus,
       async run(_input, principal) {
         requireWholeHub(principal);
         await recordChange(core, actionRecord(principal, `keys ${action}`));
@@ -65,6 +66,7 @@ export function keyManagement(core: Core): Feature {
         summary: 'Tell which keys are in use',
         permission: 'audit',
         input: z.object({}),
+        output: KeyStatus,
         run: status,
       }),
       change('rotate', 'Write new records with a new data key', () => keyring.rotate()),

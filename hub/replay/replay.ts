@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Replay, Replayable } from '../../schemas/api/replay.ts';
+import { Replay, Replayable } from '../../schemas/api/replay.ts';
 import { Unavailable } from '../../schemas/errors.ts';
 import { Name, TraceId } from '../../schemas/names.ts';
 import { operation } from '../api/operation.ts';
@@ -30,7 +30,8 @@ export function replay(core: Core): Feature {
     summary: "Run a trace's agents again on the recorded answers, and compare; the replay is recorded",
     permission: 'audit',
     input: z.object({ id: TraceId, agent: Name.optional() }),
-    async run({ id, agent }, principal): Promise<Replay> {
+    output: Replay,
+    async run({ id, agent }, principal) {
       await recordAccess(
         core,
         await findTrace(core, id, principal),
@@ -51,7 +52,8 @@ export function replay(core: Core): Feature {
       project: Name.optional(),
       before: z.coerce.number().int().optional(),
     }),
-    run({ project, ...filter }, principal): Replayable {
+    output: Replayable,
+    run({ project, ...filter }, principal) {
       const found = index.traces.find({
         ...filter,
         projects: projectsFor(core, principal, project),

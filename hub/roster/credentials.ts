@@ -13,6 +13,7 @@ export function agentCredentials(core: Core): Feature {
     summary: 'Give out the key with which a remote agent signs its messages; that is recorded',
     permission: 'administer',
     input: z.object({ name: Name }),
+    output: z.object({ name: Name, key: z.string().describe('In hexadecimal') }),
     async run({ name }, principal) {
       requireWholeHub(principal);
       if (!core.site.config.agents[name]?.remote)

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { FlakyTests } from '../../schemas/api/console.ts';
 import { Name } from '../../schemas/names.ts';
 import { operation } from '../api/operation.ts';
 import type { Core, Feature } from '../core.ts';
@@ -27,6 +28,7 @@ export function testHistory(core: Core): Feature {
     summary: 'Rank the tests that were flaky in the last 30 days',
     permission: 'view',
     input: z.object({ project: Name.optional() }),
+    output: FlakyTests,
     run: ({ project }, principal) =>
       history.flakiest(projectsFor(core, principal, project) ?? index.traces.projects()),
   });

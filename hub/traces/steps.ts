@@ -1,5 +1,6 @@
 import { describeAddress } from '../../schemas/address.ts';
-import { type PostedReport, type Step, stepIdOf, type TraceSteps } from '../../schemas/api/console.ts';
+import type { PostedReport, Step, TraceSteps } from '../../schemas/api/console.ts';
+import { stepIdOf } from '../../schemas/api/pages.ts';
 import { isAskedFor } from '../../schemas/asked-for.ts';
 import { describeRecord } from '../../schemas/describe.ts';
 import { type Event, statusOf } from '../../schemas/events.ts';

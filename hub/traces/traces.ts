@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { OUTCOMES, TRACE_TYPES, type TraceView } from '../../schemas/api/traces.ts';
+import { OUTCOMES, TRACE_TYPES, TraceSummary, TraceView } from '../../schemas/api/traces.ts';
 import { Name, TraceId } from '../../schemas/names.ts';
 import { operation } from '../api/operation.ts';
 import type { Core, Feature } from '../core.ts';
@@ -23,6 +23,7 @@ export function traces(core: Core): Feature {
       before: z.coerce.number().int().optional(),
       limit: z.coerce.number().int().min(1).max(1000).default(50),
     }),
+    output: z.object({ traces: z.array(TraceSummary) }),
     async run({ q, project, ...filter }, principal) {
       const sought = q?.trim() ? parseSearch(q) : undefined;
       const found = core.index.traces.find({
@@ -43,6 +44,7 @@ export function traces(core: Core): Feature {
     summary: 'Tell what has become of a trace',
     permission: 'view',
     input: z.object({ id: TraceId }),
+    output: TraceSummary,
     run: async ({ id }, principal) => summarize(core, await findTrace(core, id, principal), principal),
   });
 
@@ -52,7 +54,8 @@ export function traces(core: Core): Feature {
     summary: "Read a trace's records; the reading is recorded",
     permission: 'audit',
     input: z.object({ id: TraceId }),
-    async run({ id }, principal): Promise<TraceView> {
+    output: TraceView,
+    async run({ id }, principal) {
       const trace = await findTrace(core, id, principal);
       const [summary, records] = await Promise.all([
         summarize(core, trace, principal),

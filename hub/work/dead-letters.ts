@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { DeadLetter } from '../../schemas/api/traces.ts';
+import { DeadLetter } from '../../schemas/api/traces.ts';
 import { NotFound } from '../../schemas/errors.ts';
 import { TraceId } from '../../schemas/names.ts';
 import { ofKind } from '../../schemas/records.ts';
@@ -33,6 +33,7 @@ export function deadLetters(core: Core): Feature {
     summary: 'List the runs and replies that were given up, newest first',
     permission: 'view',
     input: z.object({ limit: z.coerce.number().int().min(1).max(1000).default(100) }),
+    output: z.object({ total: z.int(), dead_letters: z.array(DeadLetter) }),
     async run({ limit }, principal) {
       const dead = index.tasks.inState('dead').filter(({ project }) => sees(principal, project));
       return {
@@ -67,6 +68,7 @@ export function deadLetters(core: Core): Feature {
     summary: "Try a trace's dead letters again, or all of them",
     permission: 'develop',
     input: Choice,
+    output: z.object({ retried: z.int() }),
     run: async (choice, principal) => ({
       retried: await moveOn(choice, principal, (task) =>
         nextStep(task, { state: 'pending', failures: 0, since: Date.now() }, [
@@ -82,6 +84,7 @@ export function deadLetters(core: Core): Feature {
     summary: "Give up a trace's dead letters for good, or all of them; the trace says who did",
     permission: 'develop',
     input: Choice.extend({ note: z.string().max(1000).optional() }),
+    output: z.object({ dismissed: z.int() }),
     async run({ note, ...choice }, principal) {
       const reason = `dismissed by ${principal.name}${note ? `: ${core.site.redact(note)}` : ''}`;
       const dismissal = (task: TraceTask) => {

@@ -1,71 +1,77 @@
-import type { RecordKind, TraceRecord } from '../records.ts';
+import { z } from 'zod';
+import { TraceRecord } from '../records.ts';
+import { Failure } from './failure.ts';
+import { RECORD_KINDS } from './traces.ts';
 
-export interface Problem {
-  state: 'missing' | 'altered' | 'rolled_back';
-  /** Missing when the problem is with a seal, or when no seal names the message's trace. */
-  trace_id?: string;
-  stream: 'events' | 'runs' | 'receipts' | 'seals';
-  sequence?: number;
-  detail: string;
-}
+export const Problem = z.object({
+  state: z.enum(['missing', 'altered', 'rolled_back']),
+  trace_id: z
+    .string()
+    .optional()
+    .describe("Missing when the problem is with a seal, or when no seal names the message's trace"),
+  stream: z.enum(['events', 'runs', 'receipts', 'seals']),
+  sequence: z.int().optional(),
+  detail: z.string(),
+});
+export type Problem = z.infer<typeof Problem>;
 
-export type MessageState = 'intact' | 'unsealed' | 'erased' | 'expired' | 'missing' | 'altered';
+export const MessageState = z.enum(['intact', 'unsealed', 'erased', 'expired', 'missing', 'altered']);
+export type MessageState = z.infer<typeof MessageState>;
 
-export interface Verification {
-  ok: boolean;
-  /** How many of the journal's messages are in each state. A message holds one or more records. */
-  messages: Record<MessageState, number>;
-  /** In the messages that are intact or not yet sealed. */
-  records: number;
-  seals: number;
-  /** The id of the public key. */
-  key: string;
-  /** How many copies of a seal from outside NATS the journal was held against. */
-  copies: number;
-  problem_count: number;
-  /** The first 1,000. */
-  problems: Problem[];
-}
+export const Verification = z.object({
+  ok: z.boolean(),
+  messages: z
+    .record(MessageState, z.int())
+    .describe("How many of the journal's messages are in each state. A message holds one or more records"),
+  records: z.int().describe('In the messages that are intact or not yet sealed'),
+  seals: z.int(),
+  key: z.string().describe('The id of the public key'),
+  copies: z.int().describe('How many copies of a seal from outside NATS the journal was held against'),
+  problem_count: z.int(),
+  problems: z.array(Problem).describe('The first 1,000'),
+});
+export type Verification = z.infer<typeof Verification>;
 
 /** A line of the answer to `POST /audit/verify`. The last is a `result` or an `error`. */
-export type VerifyLine =
-  { progress: { done: number; total: number } } | { result: Verification } | { error: string };
+export const VerifyLine = z.union([
+  z.object({ progress: z.object({ done: z.int(), total: z.int() }) }),
+  z.object({ result: Verification }),
+  Failure,
+]);
+export type VerifyLine = z.infer<typeof VerifyLine>;
 
-export interface AuditStatus {
-  /** By the hub's clock. */
-  time: string;
-  public_key: string;
-  key: string;
-  /** `text` is what `POST /audit/verify` takes as `seal`, so keep it somewhere else. */
-  latest_seal?: { number: number; time: string; text: string };
-  expired_before?: string;
-  retention_days: number;
-  days_of_room_left: number;
-}
+export const AuditStatus = z.object({
+  time: z.string().describe("By the hub's clock"),
+  public_key: z.string(),
+  key: z.string(),
+  latest_seal: z
+    .object({ number: z.int(), time: z.string(), text: z.string() })
+    .optional()
+    .describe('`text` is what `POST /audit/verify` takes as `seal`, so keep it somewhere else'),
+  expired_before: z.string().optional(),
+  retention_days: z.number(),
+  days_of_room_left: z.number(),
+});
+export type AuditStatus = z.infer<typeof AuditStatus>;
 
-export interface Erasure {
-  trace_id: string;
-  erased: true;
-  /** How many this call removed. */
-  messages: number;
-  /** The traces that still hold some of its text. */
-  quoted_by: string[];
-  /** Those that did, and were erased with it. */
-  also_erased: string[];
-  /** Damaged traces, which may quote it too. */
-  unreadable: string[];
-}
+export const Erasure = z.object({
+  trace_id: z.string(),
+  erased: z.literal(true),
+  messages: z.int().describe('How many this call removed'),
+  quoted_by: z.array(z.string()).describe('The traces that still hold some of its text'),
+  also_erased: z.array(z.string()).describe('Those that did, and were erased with it'),
+  unreadable: z.array(z.string()).describe('Damaged traces, which may quote it too'),
+});
+export type Erasure = z.infer<typeof Erasure>;
 
 /** A line of the answer to `GET /audit/records`. Other fields are names, versions and counts from the record. */
-export interface RecordLine {
-  /** Unique and lasting, so that a collector can drop repeats. */
-  id: string;
-  time: string;
-  trace_id?: string;
-  project?: string;
-  kind: RecordKind | 'damaged';
-  /** Of the message that holds it, as the seals have it. */
-  digest: string;
-  /** Only when content was asked for. */
-  record?: TraceRecord;
-}
+export const RecordLine = z.looseObject({
+  id: z.string().describe('Unique and lasting, so that a collector can drop repeats'),
+  time: z.string(),
+  trace_id: z.string().optional(),
+  project: z.string().optional(),
+  kind: z.enum([...RECORD_KINDS, 'damaged']),
+  digest: z.string().describe('Of the message that holds it, as the seals have it'),
+  record: TraceRecord.optional().describe('Only when content was asked for'),
+});
+export type RecordLine = z.infer<typeof RecordLine>;

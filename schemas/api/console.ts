@@ -1,103 +1,91 @@
-import type { Event } from '../events.ts';
-import type { RecordKind, TraceRecord } from '../records.ts';
-import type { Report } from '../report.ts';
-import type { Principal } from './access.ts';
-import type { Outcome, TraceSummary } from './traces.ts';
+import { z } from 'zod';
+import { References } from '../events.ts';
+import { Report } from '../report.ts';
+import { Principal } from './access.ts';
+import { OUTCOMES, RECORD_KINDS, TraceSummary } from './traces.ts';
 
-export interface Viewpoint extends Principal {
-  version: string;
-  /** The configured projects that the principal may see. */
-  project_names: string[];
-}
+export const Viewpoint = Principal.extend({
+  version: z.string(),
+  project_names: z.array(z.string()).describe('The configured projects that the principal may see'),
+});
+export type Viewpoint = z.infer<typeof Viewpoint>;
 
-export const PERIODS = ['1h', '24h', '7d', '30d'] as const;
-export type Period = (typeof PERIODS)[number];
+export const OutcomeCounts = z.partialRecord(z.enum(OUTCOMES), z.int());
+export type OutcomeCounts = z.infer<typeof OutcomeCounts>;
 
-export type OutcomeCounts = Partial<Record<Outcome, number>>;
+export const OpenWork = z.object({
+  backlog: z.int().describe('Runs and replies that are still to do'),
+  approvals: z.int(),
+  dead_letters: z.int(),
+});
+export type OpenWork = z.infer<typeof OpenWork>;
 
-export interface OpenWork {
-  /** Runs and replies that are still to do. */
-  backlog: number;
-  approvals: number;
-  dead_letters: number;
-}
+export const Overview = OpenWork.extend({
+  has_events: z.boolean().describe("Whether the principal's projects have ever had an event"),
+  step_ms: z.int(),
+  slots: z.array(z.object({ time: z.string(), counts: OutcomeCounts })),
+  counted_since: z
+    .string()
+    .optional()
+    .describe('Set when the period holds more traces than are counted: nothing before this time is'),
+  reply_ms: z.object({ median: z.number(), p95: z.number(), replies: z.int() }).optional(),
+  spending: z.array(z.object({ project: z.string().optional(), tokens: z.int(), budget: z.number() })),
+  hooks: z.array(z.object({ connection: z.string(), type: z.string() })).describe('Where webhooks go'),
+});
+export type Overview = z.infer<typeof Overview>;
 
-export interface Overview extends OpenWork {
-  /** Whether the principal's projects have ever had an event. */
-  has_events: boolean;
-  step_ms: number;
-  slots: { time: string; counts: OutcomeCounts }[];
-  /** Set when the period holds more traces than are counted: nothing before this time is. */
-  counted_since?: string;
-  reply_ms?: { median: number; p95: number; replies: number };
-  spending: { project?: string; tokens: number; budget: number }[];
-  /** Where webhooks go. */
-  hooks: { connection: string; type: string }[];
-}
+export const FlakyTest = z.object({
+  project: z.string().optional(),
+  class_name: z.string(),
+  name: z.string(),
+  retried: z.int().describe("Builds in which it passed on the runner's own retry"),
+  contradicted: z.int().describe('Builds in which it failed, although it passed on the same code'),
+  came_and_went: z.int().describe('Builds of a mainline in which it failed between two passes'),
+  last: z.object({ trace_id: z.string(), time: z.string() }),
+});
+export type FlakyTest = z.infer<typeof FlakyTest>;
 
-export interface FlakyTest {
-  project?: string;
-  class_name: string;
-  name: string;
-  /** Builds in which it passed on the runner's own retry. */
-  retried: number;
-  /** Builds in which it failed, although it passed on the same code. */
-  contradicted: number;
-  /** Builds of a mainline in which it failed between two passes. */
-  came_and_went: number;
-  last: { trace_id: string; time: string };
-}
-
-export interface FlakyTests {
-  /** How many test results were read. */
-  results: number;
-  tests: FlakyTest[];
-}
+export const FlakyTests = z.object({
+  results: z.int().describe('How many test results were read'),
+  tests: z.array(FlakyTest),
+});
+export type FlakyTests = z.infer<typeof FlakyTests>;
 
 /** A record without its payload. */
-export interface Step {
-  id: string;
-  kind: RecordKind;
-  time: string;
-  route?: string;
-  /** The tool, agent or connection. */
-  subject?: string;
-  summary: string;
-  duration_ms?: number;
-  failed?: true;
-}
+export const Step = z.object({
+  id: z.string(),
+  kind: z.enum(RECORD_KINDS),
+  time: z.string(),
+  route: z.string().optional(),
+  subject: z.string().optional().describe('The tool, agent or connection'),
+  summary: z.string(),
+  duration_ms: z.number().optional(),
+  failed: z.literal(true).optional(),
+});
+export type Step = z.infer<typeof Step>;
 
-export interface PostedReport {
-  route: string;
-  agent: string;
-  version: string;
-  /** Missing for an issue with a security level and for another person's editor, unless the principal may read payloads. */
-  report?: Report;
-  deliveries: { connection: string; place: string; url?: string }[];
-  undeliverable: string[];
-}
+export const PostedReport = z.object({
+  route: z.string(),
+  agent: z.string(),
+  version: z.string(),
+  report: Report.optional().describe(
+    "Missing for an issue with a security level and for another person's editor, unless the principal may read payloads",
+  ),
+  deliveries: z.array(z.object({ connection: z.string(), place: z.string(), url: z.string().optional() })),
+  undeliverable: z.array(z.string()),
+});
+export type PostedReport = z.infer<typeof PostedReport>;
 
-export interface TraceSteps extends TraceSummary {
-  event?: Pick<Event, 'url' | 'refs'> & { status?: string; asked_by?: string };
-  steps: Step[];
-  reports: PostedReport[];
-}
-
-/** Ties a step to its record, for those who may read both. */
-export function stepIdOf(record: TraceRecord): string {
-  const fields: { kind: string; time: string; route?: string; task?: string; key?: string } = record;
-  return [fields.kind, fields.time, fields.route, fields.task, fields.key].filter(Boolean).join(' ');
-}
-
-/** The console's addresses, which the hub serves and its router tells apart. */
-export const PAGES = {
-  overview: '/',
-  login: '/login',
-  traces: '/traces',
-  trace: '/traces/:id',
-  chain: '/traces/:id/chain',
-  approvals: '/approvals',
-  deadLetters: '/dead-letters',
-  agents: '/agents',
-  flakyTests: '/flaky-tests',
-} as const;
+export const TraceSteps = TraceSummary.extend({
+  event: z
+    .object({
+      url: z.string().optional(),
+      refs: References,
+      status: z.string().optional(),
+      asked_by: z.string().optional(),
+    })
+    .optional(),
+  steps: z.array(Step),
+  reports: z.array(PostedReport),
+});
+export type TraceSteps = z.infer<typeof TraceSteps>;

@@ -1,37 +1,43 @@
-export interface Divergence {
-  /** Which of the run's calls it was, counting from 1. */
-  call: number;
-  tool: string;
-  arguments: unknown;
-  /** From the first recorded call of this tool that was not asked for, if there is one. */
-  diff?: string;
-}
+import { z } from 'zod';
 
-export interface RunReplay {
-  route: string;
-  agent: string;
-  recorded_version: string;
-  /** Missing when the agent gave no report. */
-  version?: string;
-  /** `diverged`: it asked something that was not recorded. `failed`: it gave no report for another reason. */
-  result: 'identical' | 'changed' | 'diverged' | 'failed';
-  /** A unified diff from the recorded report to the new one. */
-  diff?: string;
-  divergence?: Divergence;
-  error?: string;
-  /** The tools of the recorded calls that it no longer made. */
-  unused: string[];
-}
+export const Divergence = z.object({
+  call: z.int().describe("Which of the run's calls it was, counting from 1"),
+  tool: z.string(),
+  arguments: z.unknown(),
+  diff: z
+    .string()
+    .optional()
+    .describe('From the first recorded call of this tool that was not asked for, if there is one'),
+});
+export type Divergence = z.infer<typeof Divergence>;
 
-export interface Replay {
-  trace_id: string;
-  identical: boolean;
-  runs: RunReplay[];
-}
+export const RunReplay = z.object({
+  route: z.string(),
+  agent: z.string(),
+  recorded_version: z.string(),
+  version: z.string().optional().describe('Missing when the agent gave no report'),
+  result: z
+    .enum(['identical', 'changed', 'diverged', 'failed'])
+    .describe(
+      '`diverged`: it asked something that was not recorded. `failed`: it gave no report for another reason',
+    ),
+  diff: z.string().optional().describe('A unified diff from the recorded report to the new one'),
+  divergence: Divergence.optional(),
+  error: z.string().optional(),
+  unused: z.array(z.string()).describe('The tools of the recorded calls that it no longer made'),
+});
+export type RunReplay = z.infer<typeof RunReplay>;
+
+export const Replay = z.object({
+  trace_id: z.string(),
+  identical: z.boolean(),
+  runs: z.array(RunReplay),
+});
+export type Replay = z.infer<typeof Replay>;
 
 /** A page of the traces that hold a report, newest first. */
-export interface Replayable {
-  trace_ids: string[];
-  /** Pass it as `before` for the next page. */
-  next?: number;
-}
+export const Replayable = z.object({
+  trace_ids: z.array(z.string()),
+  next: z.int().optional().describe('Pass it as `before` for the next page'),
+});
+export type Replayable = z.infer<typeof Replayable>;

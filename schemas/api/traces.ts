@@ -1,9 +1,12 @@
+import { z } from 'zod';
 import { EventType } from '../events.ts';
-import type { TraceRecord } from '../records.ts';
+import { TraceRecord } from '../records.ts';
 
 /** An `action` is an administrative change. */
 export const TRACE_TYPES = [...EventType.options, 'command', 'action'] as const;
 export type TraceType = (typeof TRACE_TYPES)[number];
+
+export const RECORD_KINDS = TraceRecord.options.map(({ shape }) => shape.kind.value);
 
 /** The worst of what became of a trace's work. */
 export const OUTCOMES = [
@@ -20,28 +23,38 @@ export const OUTCOMES = [
 ] as const;
 export type Outcome = (typeof OUTCOMES)[number];
 
-export interface TraceSummary {
-  trace_id: string;
-  /** Pass it as `before` to list older traces. */
-  cursor: number;
-  time: string;
-  type: TraceType;
-  project?: string;
-  title: string;
-  outcome: Outcome;
-  /** A seal covers all that has happened in it so far. Who looked at it a moment ago does not count. */
-  sealed: boolean;
-}
+export const TraceSummary = z.object({
+  trace_id: z.string(),
+  cursor: z.int().describe('Pass it as `before` to list older traces'),
+  time: z.string(),
+  type: z.enum(TRACE_TYPES),
+  project: z.string().optional(),
+  title: z.string(),
+  outcome: z.enum(OUTCOMES),
+  sealed: z
+    .boolean()
+    .describe(
+      'A seal covers all that has happened in it so far. Who looked at it a moment ago does not count',
+    ),
+});
+export type TraceSummary = z.infer<typeof TraceSummary>;
 
-export interface TraceView extends TraceSummary {
-  erased: boolean;
-  records: (TraceRecord & { summary: string })[];
-}
+/** Not an intersection: in JSON Schema each half of one would refuse the other's fields. */
+const SummarizedRecord = z.union(
+  TraceRecord.options.map(({ shape }) => z.object({ ...shape, summary: z.string() })),
+);
 
-export interface DeadLetter {
-  trace_id: string;
-  task: string;
-  project?: string;
-  time: string;
-  reason: string;
-}
+export const TraceView = TraceSummary.extend({
+  erased: z.boolean(),
+  records: z.array(SummarizedRecord),
+});
+export type TraceView = z.infer<typeof TraceView>;
+
+export const DeadLetter = z.object({
+  trace_id: z.string(),
+  task: z.string(),
+  project: z.string().optional(),
+  time: z.string(),
+  reason: z.string(),
+});
+export type DeadLetter = z.infer<typeof DeadLetter>;

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { ROLES } from '../api/access.ts';
+import { ROLES } from '../api/roles.ts';
 import { Duration, HttpUrl, oneOrMany, Secret } from './values.ts';
 
 const ProjectGlob = z

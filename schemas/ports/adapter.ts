@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import type { Address } from '../address.ts';
 import type { Project } from '../config/project.ts';
 import type { Event } from '../events.ts';
@@ -7,12 +7,12 @@ import type { CommentsByKind, Outlet } from './reply.ts';
 import type { ToolHandlers } from './tools.ts';
 
 /** One line of `signalbox doctor`. */
-export interface Check {
-  subject: string;
-  ok: boolean;
-  /** What was found and, on a failure, how to fix it. */
-  detail: string;
-}
+export const Check = z.object({
+  subject: z.string(),
+  ok: z.boolean(),
+  detail: z.string().describe('What was found and, on a failure, how to fix it'),
+});
+export type Check = z.infer<typeof Check>;
 
 export interface Discovery {
   repositories?: { name: string; url: string }[];

@@ -1,3 +1,5 @@
+import { Validator } from '@seriousme/openapi-schema-validator';
+import { Ajv2020 } from 'ajv/dist/2020.js';
 import { beforeAll, expect, test } from 'vitest';
 import { tokenFor } from '../support/mcp.ts';
 import { PATCH, twoProjects } from '../support/two-projects.ts';
@@ -11,7 +13,10 @@ const OPEN_TO: [string[], RegExp][] = [
     EVERYONE,
     /^GET \/(me|overview|open-work|flaky-tests|routes|dead-letters|chain|traces(\/\{id\}\/(summary|steps))?)$/,
   ],
-  [DEVELOPERS, /^GET \/approvals$|^POST \/(approvals\/.*|dead-letters\/retry|traces\/\{id\}\/fix)$/],
+  [
+    DEVELOPERS,
+    /^GET \/approvals$|^POST \/(approvals\/.*|dead-letters\/(retry|dismiss)|traces\/\{id\}\/fix)$/,
+  ],
   [
     AUDITORS,
     /^GET \/(traces\/\{id\}|audit|audit\/records|replayable|keys)$|^POST \/(audit\/verify|traces\/\{id\}\/(export|replay))$/,
@@ -20,6 +25,7 @@ const OPEN_TO: [string[], RegExp][] = [
 
 let world: Awaited<ReturnType<typeof twoProjects>>;
 let operations: { method: string; path: string; name: string; description: any }[];
+let document: any;
 let bank: { traces: string[]; approval: string };
 
 async function call(
@@ -58,8 +64,8 @@ beforeAll(async () => {
     approval: (await hub.api('GET', '/approvals')).approvals[0].id,
   };
 
-  const { paths } = await hub.api('GET', '/openapi.json');
-  operations = Object.entries<any>(paths).flatMap(([path, methods]) =>
+  document = await hub.api('GET', '/openapi.json');
+  operations = Object.entries<any>(document.paths).flatMap(([path, methods]) =>
     Object.entries(methods).map(([verb, description]) => {
       const method = verb.toUpperCase();
       return { method, path, name: `${method} ${path}`, description };
@@ -69,9 +75,10 @@ beforeAll(async () => {
 
 test('the OpenAPI document gives each operation its parameters and body', () => {
   const described = Object.fromEntries(operations.map(({ name, description }) => [name, description]));
-  expect(described['GET /traces'].parameters).toContainEqual(
-    expect.objectContaining({ name: 'q', in: 'query', required: false }),
-  );
+  const q = (name: string) => described[name].parameters.find((parameter: any) => parameter.name === 'q');
+  expect(q('GET /traces')).toMatchObject({ in: 'query' });
+  expect(q('GET /traces')).not.toHaveProperty('required');
+  expect(q('GET /chain')).toMatchObject({ in: 'query', required: true });
   expect(described['POST /traces/{id}/erase']).toMatchObject({
     parameters: [{ name: 'id', in: 'path', required: true }],
     requestBody: {
@@ -79,6 +86,48 @@ test('the OpenAPI document gives each operation its parameters and body', () => 
     },
   });
   expect(new Set(operations.map(({ description }) => description.operationId)).size).toBe(operations.length);
+});
+
+test('the OpenAPI document is valid, and gives each operation an answer', async () => {
+  const validator = new Validator();
+  expect(await validator.validate(document)).toEqual({ valid: true });
+  expect(validator.version).toBe('3.1');
+  for (const { name, description } of operations)
+    expect
+      .soft(Object.values(description.responses[200].content ?? {}), name)
+      .toEqual([{ schema: expect.any(Object) }]);
+});
+
+test('real answers fit the OpenAPI document, with no field that it does not name', async () => {
+  const token = await tokenFor(world.hub, 'reader', 'admin', '*');
+  const ajv = new Ajv2020({
+    strict: false,
+    validateFormats: false,
+    code: { optimize: false },
+    inlineRefs: false,
+  });
+  ajv.addSchema(document, 'api');
+  const harmless = /^GET |^POST \/(audit\/verify|backup|traces\/\{id\}\/export)$/;
+  for (const { method, path, name, description } of operations.filter(({ name }) => harmless.test(name))) {
+    const [type = ''] = Object.keys(description.responses[200].content);
+    const steps = ['paths', path, method.toLowerCase(), 'responses', '200', 'content', type, 'schema'];
+    const fits = ajv.compile({
+      $ref: `api#/${steps.map((step) => encodeURIComponent(step.replaceAll('/', '~1'))).join('/')}`,
+    });
+    for (const id of path.includes('{id}') ? bank.traces : bank.traces.slice(0, 1)) {
+      const input = {
+        id,
+        since: '1d',
+        content: 'true',
+        agent: 'triage',
+        ...(path === '/chain' && { q: 'abcdef1', project: 'bank' }),
+      };
+      const { status, text } = await call(method, path, token, input);
+      expect(status, `${name}: ${text}`).toBe(200);
+      for (const answer of type === 'application/json' ? [text] : text.trimEnd().split('\n'))
+        expect.soft(fits(JSON.parse(answer)) ? [] : fits.errors, name).toEqual([]);
+    }
+  }
 });
 
 test('nothing but health and the login page is served without a login', async () => {

@@ -1,5 +1,6 @@
 import { Link } from 'react-router';
-import { type OutcomeCounts, type Overview, PAGES } from '../../../schemas/api/console.ts';
+import type { OutcomeCounts, Overview } from '../../../schemas/api/console.ts';
+import { PAGES } from '../../../schemas/api/pages.ts';
 import { counted } from '../../../schemas/text.ts';
 import { clockTime, compact, dayOf, duration, fullTime } from '../../parts/format.ts';
 import { Lamp } from '../../parts/marks.tsx';

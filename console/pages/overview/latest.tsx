@@ -1,6 +1,6 @@
 import { Link } from 'react-router';
 import type { Chain } from '../../../schemas/api/chains.ts';
-import { PAGES } from '../../../schemas/api/console.ts';
+import { PAGES } from '../../../schemas/api/pages.ts';
 import type { TraceSummary } from '../../../schemas/api/traces.ts';
 import { useApi } from '../../api/queries.ts';
 import { ChainGraph } from '../../parts/chain-graph.tsx';

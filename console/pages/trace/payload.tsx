@@ -1,5 +1,6 @@
 import { useQuery } from '@tanstack/react-query';
-import { type Step, stepIdOf } from '../../../schemas/api/console.ts';
+import type { Step } from '../../../schemas/api/console.ts';
+import { stepIdOf } from '../../../schemas/api/pages.ts';
 import type { TraceView } from '../../../schemas/api/traces.ts';
 import type { TraceRecord } from '../../../schemas/records.ts';
 import { useMay } from '../../api/queries.ts';

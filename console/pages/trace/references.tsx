@@ -1,5 +1,6 @@
 import { Link } from 'react-router';
-import { PAGES, type TraceSteps } from '../../../schemas/api/console.ts';
+import type { TraceSteps } from '../../../schemas/api/console.ts';
+import { PAGES } from '../../../schemas/api/pages.ts';
 import { shortCommit } from '../../../schemas/text.ts';
 
 /** What the event refers to. Those that can be searched for lead to their other traces. */
