@@ -30,7 +30,22 @@ test('it catches up with a stream whose last messages were removed', async () =>
   expect(await follow()).toEqual([]);
 });
 
-test('it also does when they filled whole blocks of the store, before and after NATS restarts', async () => {
+test('a number that NATS called removed after a failed write, and then reused, is not skipped', async () => {
+  const hub = await (await testStore()).open();
+  hub.journal.close();
+  vi.spyOn(hub.store.manager.streams, 'info').mockResolvedValueOnce({
+    state: { first_seq: 2, last_seq: 1 },
+  } as any);
+  const seen: number[] = [];
+  const follower = new Follower(hub.store, 'runs', 0, (sequence) => seen.push(sequence));
+  await follower.start();
+
+  await hub.store.client.publish('signalbox.runs._');
+  await expect.poll(() => seen).toEqual([1]);
+  follower.close();
+});
+
+test('it catches up when its removed messages filled whole blocks of the store, before and after NATS restarts', async () => {
   const { open, server } = await testStore();
   const hub = await open();
   const messages = 12;

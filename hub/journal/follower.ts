@@ -7,11 +7,15 @@ import type { Store } from './store.ts';
 import { type Stream, streamName } from './streams.ts';
 
 const WATCH_MS = 1000;
+const RECHECK_MS = 5000;
 const BUFFER_BYTES = 4 * 1024 * 1024;
 
 /** Hands on every message of one stream, once and in order, for as long as it takes NATS to come back. */
 export class Follower {
+  /** The last message that was handed on. */
   #position: number;
+  /** Those after it, through this one, are removed. NATS says so of a write that failed, too, and later reuses its number. */
+  #removedThrough = 0;
   #messages: ConsumerMessages | undefined;
   #waiting: { sequence: number; resolve(): void; reject(reason: Error): void }[] = [];
   #failure: Error | undefined;
@@ -34,13 +38,16 @@ export class Follower {
 
   reached(sequence: number): Promise<void> {
     if (this.#failure) return Promise.reject(this.#failure);
-    if (sequence <= this.#position) return Promise.resolve();
+    if (sequence <= Math.max(this.#position, this.#removedThrough)) return Promise.resolve();
     return new Promise((resolve, reject) => this.#waiting.push({ sequence, resolve, reject }));
   }
 
   /** Resolves once everything that was written before the call has been handed on. */
   async caughtUp(): Promise<void> {
-    await this.reached(await this.#lastSequence());
+    let end = await this.#lastSequence();
+    // The end moves back if it was a failed write.
+    while (await Promise.race([this.reached(end), sleep(RECHECK_MS, true, { ref: false })]))
+      end = Math.min(end, await this.#lastSequence());
   }
 
   /** With a failure, those who wait for a message get that instead. */
@@ -64,7 +71,8 @@ export class Follower {
       callback: (message) => {
         if (message.seq <= this.#position || this.#closed.signal.aborted) return;
         this.onMessage(message.seq, fromNats(message, message.headers));
-        this.#advance(message.seq);
+        this.#position = message.seq;
+        this.#release(message.seq);
       },
     });
     if (this.#closed.signal.aborted) this.#messages.stop();
@@ -85,7 +93,7 @@ export class Follower {
     }
   }
 
-  /** Moves past the stream's last messages if they were erased. Returns whether that is its end. */
+  /** Stops waiting for the stream's last messages if they were erased. Returns whether that is its end. */
   async #skipRemoved(): Promise<boolean> {
     const name = streamName(this.stream);
     if (await nextMessage(this.store, name, this.#position + 1)) return false;
@@ -94,12 +102,12 @@ export class Follower {
     const removed = new Set(state.deleted);
     let last = Math.max(this.#position, state.first_seq - 1);
     while (removed.has(last + 1)) last++;
-    this.#advance(last);
+    this.#removedThrough = last;
+    this.#release(last);
     return last >= state.last_seq;
   }
 
-  #advance(sequence: number): void {
-    this.#position = sequence;
+  #release(sequence: number): void {
     if (this.#waiting.length === 0) return;
     for (const waiter of this.#waiting) if (waiter.sequence <= sequence) waiter.resolve();
     this.#waiting = this.#waiting.filter((waiter) => waiter.sequence > sequence);
