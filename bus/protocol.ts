@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Declaration, Grant } from '../schemas/declaration.ts';
 import { Envelope } from '../schemas/envelope.ts';
 
-/** The MCP service that an agent's replicas offer. Its one tool takes `{ event }` and returns a `RunResult`. */
+/** The MCP service that an agent's replicas offer to any hub. Its one tool takes `{ event }` and returns a `RunResult`. */
 export const WORK_SERVICE = 'work';
 export const RUN_TOOL = 'run';
 
@@ -33,6 +33,11 @@ export const Heartbeat = z.object({
   params: z.object({
     declaration: Declaration,
     state: z.enum(['declaring', 'serving', 'leaving']).describe('A hub answers "declaring" with a grant'),
+    service: z
+      .string()
+      .regex(/^[\w-]+$/)
+      .default(WORK_SERVICE)
+      .describe('Where it takes runs'),
     runs: z.array(z.string()).describe('The message ids of the runs in hand'),
   }),
 });

@@ -83,7 +83,14 @@ function bridge(settings: BridgeSettings, core: Core, bus: EmbeddedServer): Work
       nats.flush().then(settle, settle);
     };
     const key = core.agents.keyOf(name);
-    await keepBridged(settings, { nats, key, stopping: stopping.signal, onServing, onTrouble });
+    await keepBridged(settings, {
+      nats,
+      key,
+      service: core.agents.ownService,
+      stopping: stopping.signal,
+      onServing,
+      onTrouble,
+    });
     await nats.close();
   }
   const kept = keep().catch(onTrouble);
@@ -107,6 +114,7 @@ export function employ({ processes, onCall, bridged }: Plan, core: Core, bus: Em
         module,
         login: bus.agentLogin(name),
         key: agents.keyOf(name).toString('hex'),
+        service: agents.ownService,
       })),
       log,
     );
@@ -126,7 +134,7 @@ export function employ({ processes, onCall, bridged }: Plan, core: Core, bus: Em
     const { loadAgent } = await import('../agents/kit/load.ts');
     for (const [name, module] of onCall) agents.expect((await loadAgent(module, name)).declaration);
     agents.on('wanted', call);
-    const readAll = () => index.tasks.inState('pending').forEach(onTask);
+    const readAll = () => index.tasks.heads().forEach(onTask);
     index.on('task', onTask).on('recovery', readAll);
     if (!index.whyUnusable) readAll();
   }

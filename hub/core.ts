@@ -15,7 +15,8 @@ import type { Toolbox } from './runs/toolbox.ts';
 import type { Site } from './site.ts';
 import type { State } from './state/state.ts';
 import type { Chores } from './work/chores.ts';
-import type { Term } from './work/leadership.ts';
+import type { Ownership } from './work/ownership.ts';
+import type { Term } from './work/term.ts';
 
 /** What the parts of a hub share. */
 export interface Core {
@@ -34,6 +35,7 @@ export interface Core {
   readonly toolbox: Toolbox;
   readonly pauses: Pauses;
   readonly spending: Spending;
+  readonly ownership: Ownership;
 }
 
 /** A part of the hub. */
@@ -46,6 +48,10 @@ export interface Feature {
   onHooks?(app: FastifyInstance): void;
   /** Lines for `signalbox doctor`. */
   checks?(): Promise<Check[]>;
+  /** Begins what every hub does, before it takes any work or request. */
+  start?(stopping: AbortSignal): void;
+  /** A project's work, on the hub that owns it. It returns as `duty` does. */
+  own?(project: string | undefined, term: Term): Promise<void>;
   /** Work that only the leading hub does. It returns once `term.ending` has fired and nothing is in hand. */
   duty?(term: Term): Promise<void>;
   /** Runs at shutdown, after every duty has ended. */

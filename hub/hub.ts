@@ -3,7 +3,7 @@
  *
  *   intake/receive   authenticates a webhook, and its adapter translates it
  *   intake/accept    routes the event and writes it to the journal, with a pending run for each route; then 202
- *   work/scheduler   sees pending work in the index, on the hub that leads
+ *   work/scheduler   sees pending work in the index, on the hub that owns its project
  *   runs/runner      calls the agent over the bus, while runs/broker grants and records its tool calls;
  *                    writes the report, with a pending reply for each destination
  *   replies/courier  posts it through the destination's adapter, and writes the receipt
@@ -39,8 +39,8 @@ import { testHistory } from './test-history/feature.ts';
 import { traces } from './traces/traces.ts';
 import { deadLetters } from './work/dead-letters.ts';
 import { dispatch } from './work/dispatch.ts';
-import { Leadership, type Term } from './work/leadership.ts';
-import { SharedLease, soleLease, whileAble } from './work/lease.ts';
+import { LEAD, projectOf, shareOf } from './work/shares.ts';
+import type { Term } from './work/term.ts';
 
 export interface Listening {
   url: string;
@@ -51,7 +51,7 @@ export interface Listening {
 export class Hub {
   readonly #features: Feature[];
   readonly #servers: FastifyInstance[] = [];
-  readonly #leadership: Leadership;
+  readonly #stopping = new AbortController();
 
   constructor(private readonly core: Core) {
     const features = [
@@ -77,12 +77,6 @@ export class Hub {
       fixRequests(core),
     ];
     this.#features = [...features, doctor(core, features)];
-    const lease = core.site.config.nats ? new SharedLease(core.store) : soleLease;
-    this.#leadership = new Leadership(
-      whileAble(lease, () => !core.index.whyUnusable),
-      (term) => this.#lead(term),
-      core,
-    );
   }
 
   /** `announce` is told how local commands reach the hub, before it calls itself ready. */
@@ -103,7 +97,12 @@ export class Hub {
     const hooks = hooksListenerOf(config);
     main.register(async (app) => this.#serveUsers(app));
 
-    this.#leadership.start();
+    for (const feature of this.#features) feature.start?.(this.#stopping.signal);
+    this.core.ownership.start({
+      isAble: () => !this.core.index.whyUnusable,
+      shares: () => this.#shares(),
+      perform: (share, term) => this.#perform(share, term),
+    });
     const url = await listen(main, config.listen);
     const hooksUrl = hooks ? await listen(serveHooks(hooks.settings), hooks.address) : url;
     const listening = { url, hooksUrl, localToken: this.core.access.localToken };
@@ -113,9 +112,10 @@ export class Hub {
     return listening;
   }
 
-  /** Finishes the work in hand, or leaves it pending for the next leader. */
+  /** Finishes the work in hand, or leaves it pending for another hub. */
   async stop(): Promise<void> {
-    await Promise.all([...this.#servers.map((app) => app.close()), this.#leadership.stop()]);
+    await Promise.all([...this.#servers.map((app) => app.close()), this.core.ownership.stop()]);
+    this.#stopping.abort();
     for (const feature of this.#features) await feature.close?.();
     this.core.agents.close();
     this.core.journal.close();
@@ -129,9 +129,21 @@ export class Hub {
     for (const { routes } of this.#features) if (routes) app.register(async (scope) => routes(scope));
   }
 
-  async #lead(term: Term): Promise<void> {
-    // What the last leader finished must not look pending here.
+  /** Work may be pending for a project that has left the config. */
+  #shares(): string[] {
+    const { site, index } = this.core;
+    return [
+      ...site.config.projects.keys(),
+      undefined,
+      ...index.tasks.heads().map(({ project }) => project),
+    ].map(shareOf);
+  }
+
+  async #perform(share: string, term: Term): Promise<void> {
+    // What the last holder finished must not look pending here.
     await this.core.journal.caughtUp();
-    await Promise.all(this.#features.map((feature) => feature.duty?.(term)));
+    await Promise.all(
+      this.#features.map(({ duty, own }) => (share === LEAD ? duty?.(term) : own?.(projectOf(share), term))),
+    );
   }
 }

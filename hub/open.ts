@@ -15,6 +15,8 @@ import { Toolbox } from './runs/toolbox.ts';
 import { prepareSite, type SiteParts } from './site.ts';
 import { State } from './state/state.ts';
 import { Chores } from './work/chores.ts';
+import { SharedLeases, soleLease } from './work/leases.ts';
+import { Ownership } from './work/ownership.ts';
 
 export interface Foundations {
   site: SiteParts;
@@ -44,10 +46,13 @@ export async function openCore({ site, nats, index, log, agents: agentNames }: F
         allowed: core.site.config.agents[declaration.name]?.grant,
       }),
   });
+  const chores = new Chores(log);
+  const leases = site.config.nats ? new SharedLeases(nats, store.replicas) : soleLease();
   const core: Core = {
     site: await prepareSite(site, names),
     log,
-    chores: new Chores(log),
+    chores,
+    ownership: new Ownership(leases, chores, log),
     access: new Access(state, site.config.access, () => core.site.config.publicUrl),
     nats,
     store,

@@ -66,6 +66,8 @@ export async function openBridge(settings: BridgeSettings, stopping?: AbortSigna
 interface Watch {
   nats: NatsConnection;
   key: Buffer;
+  /** Where it takes runs, if a hub started it for its own. */
+  service?: string;
   /** Once it fires, the runs in hand are finished and no more are taken. */
   stopping: AbortSignal;
   onServing(grant: Grant): void;
@@ -76,14 +78,14 @@ interface Watch {
 /** Keeps the server going. While it is away the agent has no replica, so its events wait instead of failing. */
 export async function keepBridged(
   settings: BridgeSettings,
-  { nats, key, stopping, ...on }: Watch,
+  { nats, key, service, stopping, ...on }: Watch,
 ): Promise<void> {
   const stopped = new Promise((resolve) => stopping.addEventListener('abort', resolve));
 
   async function serve(): Promise<void> {
     const agent = await openBridge(settings, stopping);
     try {
-      const replica = await startReplica(agent, nats, key, { stopping });
+      const replica = await startReplica(agent, nats, key, { stopping, service });
       on.onServing(replica.grant);
       const isLost = await Promise.race([agent.lost.then(() => true), stopped.then(() => false)]);
       await (isLost ? replica.abandon() : replica.drain());

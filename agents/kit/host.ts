@@ -12,18 +12,19 @@ export interface HostedAgent {
   login: NatsSettings;
   /** In hexadecimal. */
   key: string;
+  service: string;
 }
 
 export type HostNews = { ready: true } | { failed: string };
 
 const onRun = watchdog();
 
-async function host({ name, module, login, key }: HostedAgent): Promise<void> {
+async function host({ name, module, login, key, service }: HostedAgent): Promise<void> {
   const [agent, nats] = await Promise.all([
     loadAgent(module, name),
     connectToNats(login, `signalbox agent ${name}`),
   ]);
-  await startReplica(agent, nats, Buffer.from(key, 'hex'), { onRun });
+  await startReplica(agent, nats, Buffer.from(key, 'hex'), { onRun, service });
   await nats.flush();
 }
 

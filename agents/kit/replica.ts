@@ -29,6 +29,8 @@ export interface Replica {
 }
 
 export interface ReplicaOptions {
+  /** Where it takes runs, if a hub started it for its own. */
+  service?: string;
   stopping?: AbortSignal;
   /** Is told of each run before it begins. It returns what to call at its end. */
   onRun?(meta: RunMeta): () => void;
@@ -55,7 +57,7 @@ export async function startReplica(
   agent: LoadedAgent,
   nats: NatsConnection,
   key: Buffer,
-  { stopping, onRun }: ReplicaOptions = {},
+  { stopping, onRun, service = WORK_SERVICE }: ReplicaOptions = {},
 ): Promise<Replica> {
   const { declaration } = agent;
   const program = { name: declaration.name, version: declaration.version };
@@ -66,7 +68,7 @@ export async function startReplica(
 
   function beat(next = state) {
     state = next;
-    const params = { declaration, state, runs: [...runs.keys()] };
+    const params = { declaration, state, service, runs: [...runs.keys()] };
     const heartbeat: Heartbeat = { jsonrpc: '2.0', method: 'signalbox/heartbeat', params };
     if (!nats.isClosed()) link.send(JSON.stringify(heartbeat), HEARTBEATS, address);
   }
@@ -76,7 +78,7 @@ export async function startReplica(
     version: declaration.version,
     report: await agent.run(event, hub),
   });
-  const service: ToolService = {
+  const tools: ToolService = {
     list: () => [
       {
         name: RUN_TOOL,
@@ -105,8 +107,8 @@ export async function startReplica(
     throw error;
   });
 
-  const transport = new NatsServerTransport(link, WORK_SERVICE);
-  const server = await serveTools(program, service, transport);
+  const transport = new NatsServerTransport(link, service);
+  const server = await serveTools(program, tools, transport);
   beat('serving');
 
   return {

@@ -77,8 +77,6 @@ const commandsOf = (core: Core): Record<string, Obey> => ({
 
 /** Carries out `/signalbox` comments, one at a time for each connection. */
 export class CommandWorker implements Worker {
-  readonly queue = 'commands';
-
   constructor(private readonly core: Core) {}
 
   groupOf = ({ target }: TraceTask) => target;

@@ -70,8 +70,8 @@ const choreChecks = ({ chores, site }: Core): Check[] =>
 
 /** The journal loses only its beginning, so one unfinished trace keeps all that came after it. */
 function heldExpiry({ index, site }: Core): Check[] {
-  const [oldest] = index.tasks.inState('pending');
-  if (!oldest || Date.now() - oldest.since < site.config.journal.retention) return [];
+  const oldest = index.tasks.heads().find(({ since }) => Date.now() - since >= site.config.journal.retention);
+  if (!oldest) return [];
   const detail = `nothing expires while trace ${oldest.trace} waits for the route "${oldest.route}"; let that run, or purge it`;
   return [{ subject: 'retention', ok: false, detail }];
 }

@@ -8,7 +8,9 @@ import { cleanUp } from '../../test/support/scratch.ts';
 import { Index } from '../index/index.ts';
 import { createLog } from '../log.ts';
 import { Scheduler } from '../work/scheduler.ts';
+import { Slots } from '../work/slots.ts';
 import { nextStep } from '../work/steps.ts';
+import { Term } from '../work/term.ts';
 import { Journal } from './journal.ts';
 
 const PAGE = 4096;
@@ -16,9 +18,7 @@ const PAGE = 4096;
 test('an event whose indexing fails half way still gets its task, and no task is performed twice', async () => {
   const hub = await (await testStore()).open();
   const performed: string[] = [];
-  const ending = new AbortController();
   const worker = {
-    queue: 'runs' as const,
     groupOf: () => '',
     concurrency: () => 1,
     async perform(task) {
@@ -26,9 +26,9 @@ test('an event whose indexing fails half way still gets its task, and no task is
       return nextStep(task, { state: 'done' }, []);
     },
   };
-  const term = { ending: ending.signal, over: ending.signal, assertHeld() {} };
-  void new Scheduler(hub, worker, term).run();
-  cleanUp(() => ending.abort());
+  const term = new Term(() => true);
+  void new Scheduler({ ...hub, slots: new Slots() }, undefined, { runs: worker } as any, term).run();
+  cleanUp(() => term.end());
   const first = await hub.begin('first');
   await expect.poll(() => hub.index.traces.outcomeOf(first)).toBe('reported');
 

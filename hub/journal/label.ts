@@ -43,6 +43,8 @@ export interface Task {
   part?: true;
   /** The step at which a limit last held it back. */
   held?: number;
+  /** Names that limit, if all of the project's tasks on this route and target count against it. */
+  quota?: string;
   /** A keyed hash. It delivers the reply of this storm, and no report of its own trace. */
   storm?: string;
   /** Why it was skipped, where that says more about its trace than any reply does. */

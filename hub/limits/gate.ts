@@ -60,9 +60,10 @@ export class Gate {
         ? { of: ['group', task.series ?? ''], limit: limits.analysesPerGroup, windowMs: TEN_MINUTES }
         : { of: ['runs', ...this.#scopeOf(task)], limit: limits.runsPerHour, windowMs: HOUR },
     );
-    return (
-      full && heldBack(task, `limits.${isAlert ? 'analysesPerGroup' : 'runsPerHour'} is reached`, full.until)
-    );
+    if (!full) return undefined;
+    return isAlert
+      ? heldBack(task, 'limits.analysesPerGroup is reached', full.until)
+      : heldBack(task, 'limits.runsPerHour is reached', full.until, 'runs');
   }
 
   /** Such a group is never coalesced: its ticket must learn that it was resolved, even while it is still being written. */

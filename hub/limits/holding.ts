@@ -4,9 +4,9 @@ import type { Entry } from '../journal/journal.ts';
 import type { Task } from '../journal/label.ts';
 import { deferred } from '../work/steps.ts';
 
-/** The step of a task that must wait for a limit. */
-export function heldBack(task: TraceTask, reason: string, until: number): Entry {
-  return deferred({ ...task, held: task.step + 1 }, reason, until);
+/** The step of a task that must wait for a limit. `quota` names one that the tasks behind it wait for too. */
+export function heldBack(task: TraceTask, reason: string, until: number, quota?: string): Entry {
+  return deferred({ ...task, held: task.step + 1, quota }, reason, until);
 }
 
 export const isHeld = ({ held, step }: Task): boolean => held === step;

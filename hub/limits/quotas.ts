@@ -50,10 +50,10 @@ function counting(windows: Window[], time: number, { windowMs }: Quota): [Window
   return [own ? stretched(own) : { opened: time, earliest: time, latest: time, used: 1 }, ...others];
 }
 
-/** Counts in windows that survive a restart. Only the leader counts, so each term may keep its own copy. */
+/** Counts in windows that survive a restart. Only a project's owner counts its work, so each term may keep its own copy. */
 export class Quotas {
   readonly #table: StateTable<typeof Windows>;
-  readonly #known = new LRUCache<string, Window[]>({ max: 10_000 });
+  readonly #known = new LRUCache<string, Window[]>({ maxSize: 2000, sizeCalculation: () => 1 });
   readonly #turns = new Turns();
 
   constructor(private readonly core: Pick<Core, 'state' | 'keyring'>) {

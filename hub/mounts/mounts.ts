@@ -66,10 +66,10 @@ export function mounts(core: Core): Feature {
   const checks = () => Promise.all(all.map(({ check }) => check()));
   return {
     checks,
-    /** Only the leader runs agents. It connects early, so that wrong arguments are refused before a person is asked. */
-    async duty({ ending }) {
+    /** It connects early, so that wrong arguments are refused before a person is asked. */
+    start(stopping) {
       void checks().then((found) => {
-        for (const { subject, detail } of found.filter(({ ok }) => !ok && !ending.aborted))
+        for (const { subject, detail } of found.filter(({ ok }) => !ok && !stopping.aborted))
           core.log.error({ subject, reason: detail }, 'A mount has a problem');
       });
     },

@@ -5,6 +5,7 @@ import type { Core } from '../core.ts';
 import { whyNotReady } from '../http/readiness.ts';
 import { lastSequence, nextMessage } from '../journal/reader.ts';
 import { STREAMS, streamName } from '../journal/streams.ts';
+import { LEAD } from '../work/shares.ts';
 
 const QUEUES = ['runs', 'replies'] as const;
 const OPEN_STATES = ['pending', 'waiting', 'dead'] as const;
@@ -12,8 +13,8 @@ const OPEN_STATES = ['pending', 'waiting', 'dead'] as const;
 type Sample = [labels: Record<string, string>, value: number];
 
 /** What is measured only when Prometheus asks. */
-export function addGauges(core: Core, registry: Registry, isLeading: () => boolean): void {
-  const { index, store, agents, keyring } = core;
+export function addGauges(core: Core, registry: Registry): void {
+  const { index, store, agents, keyring, ownership } = core;
 
   function gauge(name: string, help: string, labelNames: string[], read: () => Promise<number | Sample[]>) {
     const metric = new Gauge({
@@ -34,7 +35,13 @@ export function addGauges(core: Core, registry: Registry, isLeading: () => boole
   }
 
   gauge('ready', '1 if this hub would accept a webhook', [], async () => Number(!(await whyNotReady(core))));
-  gauge('leader', '1 on the hub that runs agents, replies and seals', [], async () => Number(isLeading()));
+  gauge('leader', '1 on the hub that seals and expires', [], async () => Number(ownership.holds(LEAD)));
+  gauge(
+    'projects',
+    'Those whose runs and replies this hub does',
+    [],
+    async () => [...core.site.config.projects.keys()].filter((name) => ownership.holds(name)).length,
+  );
   gauge('chores_failing', 'Recurring jobs whose last try failed', [], async () => core.chores.failing.size);
   gauge('seal_age_seconds', 'Since the latest seal', [], () => sealAgeSeconds(core));
   gauge('room_seconds', 'Until the store is full', [], async () => (await daysOfRoomLeft(core)) * 86_400);
@@ -48,17 +55,19 @@ export function addGauges(core: Core, registry: Registry, isLeading: () => boole
     const backlog = index.tasks.backlog();
     return QUEUES.flatMap((queue) =>
       OPEN_STATES.map((state): Sample => {
-        const row = backlog.find((each) => each.queue === queue && each.state === state);
-        return [{ queue, state }, row?.count ?? 0];
+        const groups = backlog.filter(({ first }) => first.queue === queue && first.state === state);
+        return [{ queue, state }, groups.reduce((sum, { count }) => sum + count, 0)];
       }),
     );
   });
 
   gauge('lag_seconds', 'How long the oldest pending task has been due', ['queue'], async () => {
-    const backlog = index.tasks.backlog();
+    const heads = index.tasks.heads();
     return QUEUES.map((queue) => {
-      const row = backlog.find((each) => each.queue === queue && each.state === 'pending');
-      return [{ queue }, row ? Math.max(0, Date.now() - row.oldest) / 1000 : 0];
+      const lags = heads
+        .filter((task) => task.queue === queue)
+        .map(({ due, since }) => Date.now() - (due ?? since));
+      return [{ queue }, Math.max(0, ...lags) / 1000];
     });
   });
 

@@ -3,7 +3,7 @@ import { requirePermission } from '../access/principal.ts';
 import { requireWholeHub } from '../access/whole-hub.ts';
 import type { Core, Feature } from '../core.ts';
 import type { Label } from '../journal/label.ts';
-import { fired } from '../work/pause.ts';
+import { shareOf } from '../work/shares.ts';
 import { counters } from './counters.ts';
 import { addGauges } from './gauges.ts';
 import type { Spans } from './spans.ts';
@@ -12,13 +12,12 @@ export function observe(core: Core): Feature {
   const registry = new Registry();
   const { watchWebhooks, countLabel } = counters(core, registry);
   let spans: Spans | undefined;
-  let isLeading = false;
-  addGauges(core, registry, () => isLeading);
+  addGauges(core, registry);
   collectDefaultMetrics({ register: registry, eventLoopMonitoringPrecision: 100 });
 
-  // Every hub follows the whole journal. The leader alone reports it, so that sums over hubs are right.
+  // Every hub follows the whole journal. A project's owner alone reports its part, so that sums over hubs are right.
   core.index.on('label', (label: Label) => {
-    if (!isLeading) return;
+    if (!core.ownership.holds(shareOf(label.project))) return;
     countLabel(label);
     spans?.describe(label);
   });
@@ -35,13 +34,6 @@ export function observe(core: Core): Feature {
         requireWholeHub(principal);
         const text = await registry.metrics();
         return reply.type(registry.contentType).send(text);
-      });
-    },
-    async duty({ over }) {
-      isLeading = true;
-      // Not `ending`: the work in hand is still finished after that.
-      void fired(over).then(() => {
-        isLeading = false;
       });
     },
     close: () => spans?.close(),

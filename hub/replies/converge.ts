@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { NotFound, Refused } from '../../schemas/errors.ts';
 import type { Comments, Posted, Reply, Thread } from '../../schemas/ports/reply.ts';
-import type { Term } from '../work/leadership.ts';
+import type { Term } from '../work/term.ts';
 import type { ThreadState } from './thread-state.ts';
 
 export interface Conversation {

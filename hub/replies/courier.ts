@@ -9,9 +9,9 @@ import type { Entry } from '../journal/journal.ts';
 import { heldBack, opening } from '../limits/holding.ts';
 import type { Quotas } from '../limits/quotas.ts';
 import type { RunRecord } from '../runs/run-record.ts';
-import type { Term } from '../work/leadership.ts';
 import type { Worker } from '../work/scheduler.ts';
 import { failed, forADay, nextStep, skipped } from '../work/steps.ts';
+import type { Term } from '../work/term.ts';
 import { openReply } from './destinations.ts';
 import { TOO_MANY_TICKETS } from './manners.ts';
 import { loadParcel, type Parcel, replyOf } from './parcel.ts';
@@ -26,7 +26,6 @@ const RECHECK_AFTER_SETTLES = 10;
 
 /** Delivers reports. Each connection has its own queue, so one that is down delays only its own replies. */
 export class Courier implements Worker {
-  readonly queue = 'replies';
   readonly #threads: Threads;
   readonly #storms: Storms;
 
@@ -98,10 +97,9 @@ export class Courier implements Worker {
     const outcome = await this.#threads.post(comments, parcel);
     if ('held' in outcome && outcome.until) {
       const { held, until } = outcome;
-      return opening(
-        held === TOO_MANY_TICKETS ? joinWaiting(this.core, parcel, until) : [],
-        heldBack(task, held, until),
-      );
+      return held === TOO_MANY_TICKETS && !task.storm
+        ? opening(joinWaiting(this.core, parcel, until), heldBack(task, held, until, 'tickets'))
+        : heldBack(task, held, until);
     }
     const step =
       'held' in outcome

@@ -1,3 +1,4 @@
+import { stringify } from 'safe-stable-stringify';
 import { z } from 'zod';
 import { type Address, describeAddress } from '../../schemas/address.ts';
 import type { Core } from '../core.ts';
@@ -13,6 +14,13 @@ export type ThreadState = z.infer<typeof ThreadState>;
 
 export const threadTable = (state: State, kind: Address['kind']) =>
   state.table(`threads.${kind}`, ThreadState);
+
+/** As they would be stored. */
+export const isSame = (a: unknown, b: unknown): boolean => stringify(a) === stringify(b);
+
+/** Whether two states differ in any field that a change would overwrite. */
+export const differIn = (change: Partial<ThreadState>, a: ThreadState, b: ThreadState): boolean =>
+  ThreadState.keyof().options.some((field) => field in change && !isSame(a[field], b[field]));
 
 interface ThreadName {
   agent: string;

@@ -1,20 +1,23 @@
 import { Refused } from '../../schemas/errors.ts';
-import type { Comments } from '../../schemas/ports/reply.ts';
+import type { Comments, Posted } from '../../schemas/ports/reply.ts';
 import type { Core } from '../core.ts';
 import type { Quotas } from '../limits/quotas.ts';
-import type { Term } from '../work/leadership.ts';
+import type { Term } from '../work/term.ts';
 import { Turns } from '../work/turns.ts';
 import { type Converged, type Conversation, ensureComment, type Held, keepOldest } from './converge.ts';
 import { Manners } from './manners.ts';
 import { loadRun, type Parcel, type ReportedRun, replyOf } from './parcel.ts';
 import { type Incoming, mergeReport } from './sections.ts';
-import { markerOf, type ThreadState, threadTable } from './thread-state.ts';
+import { differIn, isSame, markerOf, type ThreadState, threadTable } from './thread-state.ts';
 
 const EMPTY: ThreadState = { series: {} };
 const ALL_CLEAR: Held = { held: 'all is well, and there is no earlier comment to update' };
 
 /** It may update a comment, but is not worth starting one for. */
 const isNoNews = ({ report }: ReportedRun['report']): boolean => !!(report.all_clear || report.provisional);
+
+/** Another project's owner has changed the thread since it was read. */
+class Overtaken extends Error {}
 
 /** Keeps one comment per agent and thread up to date. */
 export class Threads {
@@ -47,13 +50,16 @@ export class Threads {
         (hasSpoken ? await this.#manners.tooChatty(parcel, thread.marker) : undefined);
       if (held) return held;
 
-      const runs = await this.#runsShown(conversation.state, parcel);
+      const shown = conversation.state;
+      const runs = await this.#runsShown(shown, parcel);
       const reply = replyOf(this.core, parcel, runs);
       const outcome = await ensureComment(conversation, reply, async () => {
         if (runs.every((run) => isNoNews(run.report))) return ALL_CLEAR;
         return state.creatingSince === undefined ? this.#manners.tooManyTickets(parcel) : undefined;
       });
-      if (!('held' in outcome)) await comments.annotate?.(thread, reply);
+      if ('held' in outcome) return outcome;
+      await this.#showLateSections(conversation, parcel, outcome.posted, shown);
+      await comments.annotate?.(thread, reply);
       return outcome;
     });
   }
@@ -87,7 +93,7 @@ export class Threads {
     });
     const table = threadTable(state, address.kind);
 
-    return this.#turns.take(marker, async () => {
+    const attempt = async (): Promise<Result> => {
       const conversation: Conversation = {
         comments,
         thread: { address, marker, project: site.project(run.event.project), signal },
@@ -95,11 +101,33 @@ export class Threads {
         state: (await table.get(marker)) ?? EMPTY,
         save: async (change) => {
           this.term.assertHeld();
-          conversation.state = await table.update(marker, (current = EMPTY) => ({ ...current, ...change }));
+          conversation.state = await table.update(marker, (current = EMPTY) => {
+            if (differIn(change, current, conversation.state)) throw new Overtaken();
+            return { ...current, ...change };
+          });
         },
       };
-      return talk(conversation);
-    });
+      return talk(conversation).catch((error: unknown) => {
+        if (error instanceof Overtaken) return attempt();
+        throw error;
+      });
+    };
+    return this.#turns.take(marker, attempt);
+  }
+
+  /** Projects that share a repository share its threads, and this write may have covered up another's. */
+  async #showLateSections(
+    { comments, thread }: Pick<Conversation, 'comments' | 'thread'>,
+    parcel: Parcel,
+    posted: Posted,
+    shown: ThreadState,
+  ): Promise<void> {
+    const latest = await threadTable(this.core.state, thread.address.kind).get(thread.marker);
+    if (!latest || isSame(latest.series, shown.series)) return;
+    const reply = replyOf(this.core, parcel, await this.#runsShown(latest, parcel));
+    this.term.assertHeld();
+    await comments.update(thread, posted, reply);
+    await this.#showLateSections({ comments, thread }, parcel, posted, latest);
   }
 
   /** Gives the report its section, unless it has been overtaken. */

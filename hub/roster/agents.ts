@@ -15,6 +15,8 @@ const SUMMON_MS = 30_000;
 
 /** The agents that may join this hub: what each declared, and whether it is there. */
 export class Agents extends EventEmitter<{ arrival: []; wanted: [name: string] }> {
+  /** Where the replicas that this hub starts take its runs. */
+  readonly ownService = `work-${Link.newAddress()}`;
   readonly #remotes = new Map<string, RemoteAgent>();
   /** Stored as well, so that an absent agent keeps its routes and its events wait. */
   readonly #declared = new Map<string, Declaration>();
@@ -41,7 +43,7 @@ export class Agents extends EventEmitter<{ arrival: []; wanted: [name: string] }
     const { nats, log } = this.needs;
     const onForgery = () => log.warn({ agent: name }, 'Dropped a message with a wrong signature');
     const link = new Link({ nats, side: 'hub', agent: name, key: this.keyOf(name), onForgery });
-    const remote = new RemoteAgent(link);
+    const remote = new RemoteAgent(link, this.ownService);
     this.#remotes.set(name, remote);
     this.shareProcess([name]);
     await remote.start();

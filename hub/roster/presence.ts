@@ -1,9 +1,10 @@
-import { type Heartbeat, USUAL_PATIENCE } from '../../bus/protocol.ts';
+import { type Heartbeat, USUAL_PATIENCE, WORK_SERVICE } from '../../bus/protocol.ts';
 
 /** Which of an agent's replicas are alive, and whether a run is still in one's hands. */
 export class Presence {
-  readonly #replicas = new Map<string, { silence: number; serving: boolean }>();
+  readonly #replicas = new Map<string, { silence: number; serving: boolean; service: string }>();
   readonly #runs = new Map<string, { silence: number; patience: number; onLost(): void }>();
+  #turn = 0;
 
   get serving(): number {
     let count = 0;
@@ -11,11 +12,19 @@ export class Presence {
     return count;
   }
 
+  /** Another hub's replicas are the last resort, since they end with that hub, and its runs' troubles are theirs. */
+  nextService(own: string): string {
+    const all = [...this.#replicas.values()].filter(({ serving }) => serving).map(({ service }) => service);
+    const near = all.filter((service) => service === own || service === WORK_SERVICE);
+    const choices = near.length > 0 ? near : all;
+    return choices[this.#turn++ % choices.length] ?? WORK_SERVICE;
+  }
+
   /** Returns whether the replica has just begun to serve. */
-  hear(replica: string, { state, runs }: Heartbeat['params']): boolean {
+  hear(replica: string, { state, service, runs }: Heartbeat['params']): boolean {
     const serving = state === 'serving';
     const isNew = serving && !this.#replicas.get(replica)?.serving;
-    this.#replicas.set(replica, { silence: 0, serving });
+    this.#replicas.set(replica, { silence: 0, serving, service });
     // A replica that begins now has probably replaced a silent one, which is then not merely busy.
     if (isNew) for (const run of this.#runs.values()) run.patience = USUAL_PATIENCE;
     for (const id of runs) {

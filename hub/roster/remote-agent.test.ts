@@ -16,7 +16,7 @@ const program = { name: 'test', version: '1' };
 async function runInHand(nats: any, agent: string) {
   const options = { nats, agent, key: randomBytes(32), onForgery() {} };
   const link = new Link({ ...options, side: 'agent' });
-  const remote = new RemoteAgent(new Link({ ...options, side: 'hub' }));
+  const remote = new RemoteAgent(new Link({ ...options, side: 'hub' }), 'own');
   await remote.start();
   let held: any;
   const call = ({ meta }: any) => new Promise((finish) => (held = { meta, finish }));

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
 import { Link } from '../../bus/link.ts';
 import { connectToTools, serveTools, type ToolClient } from '../../bus/mcp.ts';
-import { RUN_TOOL, type RunMeta, RunResult, USUAL_PATIENCE, WORK_SERVICE } from '../../bus/protocol.ts';
+import { RUN_TOOL, type RunMeta, RunResult, USUAL_PATIENCE } from '../../bus/protocol.ts';
 import { NatsClientTransport, NatsServerTransport } from '../../bus/transport.ts';
 import type { Grant } from '../../schemas/declaration.ts';
 import { messageOf, Refused, Unavailable } from '../../schemas/errors.ts';
@@ -50,9 +51,16 @@ export class RemoteAgent {
   readonly #broker = `broker-${Link.newAddress()}`;
   /** By run token. A token works on this agent's subjects alone, and only while its attempt lasts. */
   readonly #runs = new Map<string, (tool: string, args: unknown) => Promise<unknown>>();
-  #client: Promise<ToolClient> | undefined;
+  readonly #clients = new LRUCache<string, ToolClient>({
+    max: 64,
+    fetchMethod: (service) => connectToTools(HUB, new NatsClientTransport(this.link, service), CONNECT_MS),
+    dispose: (client) => void client.close(),
+  });
 
-  constructor(private readonly link: Link) {}
+  constructor(
+    private readonly link: Link,
+    private readonly ownService: string,
+  ) {}
 
   async start(): Promise<void> {
     await serveTools(
@@ -132,12 +140,8 @@ export class RemoteAgent {
   }
 
   #connect(): Promise<ToolClient> {
-    this.#client ??= connectToTools(HUB, new NatsClientTransport(this.link, WORK_SERVICE), CONNECT_MS).catch(
-      (error) => {
-        this.#client = undefined;
-        throw new AgentAway(messageOf(error), { cause: error });
-      },
-    );
-    return this.#client;
+    return this.#clients.forceFetch(this.presence.nextService(this.ownService)).catch((error: unknown) => {
+      throw new AgentAway(messageOf(error), { cause: error });
+    });
   }
 }

@@ -3,11 +3,11 @@ import type { RouteStatus } from '../../schemas/api/routes.ts';
 import { ORIGIN } from '../../schemas/config/route.ts';
 import { NotFound } from '../../schemas/errors.ts';
 import { Name } from '../../schemas/names.ts';
-import { type Principal, sees } from '../access/principal.ts';
+import { sees } from '../access/principal.ts';
 import { requireWholeHub } from '../access/whole-hub.ts';
 import { operation } from '../api/operation.ts';
 import type { Core, Feature } from '../core.ts';
-import type { TraceTask } from '../index/tasks.ts';
+import { laneOf, type TraceTask } from '../index/tasks.ts';
 import { actionRecord, recordChange } from '../traces/actions.ts';
 import { skipped } from '../work/steps.ts';
 
@@ -43,9 +43,6 @@ export function routeControl(core: Core): Feature {
     return ({ route }: TraceTask) => all.includes(route);
   };
 
-  const pendingFor = (principal: Principal) =>
-    index.tasks.inState('pending').filter(({ project }) => sees(principal, project));
-
   const list = operation({
     method: 'GET',
     path: '/routes',
@@ -54,13 +51,19 @@ export function routeControl(core: Core): Feature {
     input: z.object({}),
     async run(_, principal) {
       await pauses.refresh();
-      const pending = pendingFor(principal);
+      const pending = index.tasks
+        .backlog()
+        .filter(({ first }) => first.state === 'pending' && sees(principal, first.project));
       const count = (id: string, queue: string) =>
-        pending.filter(isOf(id)).filter((task) => task.queue === queue).length;
+        pending
+          .filter(({ first }) => isOf(id)(first) && first.queue === queue)
+          .reduce((sum, group) => sum + group.count, 0);
       const present = allRoutes();
       // The backlog of a paused route that has left the config waits for a resume or a purge, so it must be seen.
       const known = new Set(present.flatMap(({ id }) => core.site.names.allOf('routes', id)));
-      const stranded = pending.filter(({ route }) => pauses.has(route) && !known.has(route));
+      const stranded = pending
+        .map(({ first }) => first)
+        .filter(({ route }) => pauses.has(route) && !known.has(route));
       const gone = [...new Set(stranded.map(({ route }) => route))].map((id) => {
         const agent = stranded.find(({ route, queue }) => route === id && queue === 'runs')?.target ?? '';
         return { id, agent, on: [], reply: [], dry_run: false };
@@ -94,6 +97,15 @@ export function routeControl(core: Core): Feature {
       },
     });
 
+  /** Events that keep arriving cannot keep it going: it stops at the first batch that is not full. */
+  async function purgeLane(lane: string, reason: string): Promise<number> {
+    for (let purged = 0; ; purged += PURGED_AT_ONCE) {
+      const batch = index.tasks.firstIn(lane, PURGED_AT_ONCE);
+      await Promise.all(batch.map(({ task }) => journal.appendAndIndex(skipped(task, reason))));
+      if (batch.length < PURGED_AT_ONCE) return purged + batch.length;
+    }
+  }
+
   const purge = operation({
     method: 'POST',
     path: '/routes/:id/purge',
@@ -102,17 +114,17 @@ export function routeControl(core: Core): Feature {
     input: z.object({ id: Name }),
     async run({ id }, principal) {
       await journal.caughtUp();
-      const tasks = pendingFor(principal).filter(isOf(id));
-      if (tasks.length === 0 && !allRoutes().some((route) => route.id === id))
+      const lanes = index.tasks
+        .heads()
+        .filter(isOf(id))
+        .filter(({ project }) => sees(principal, project))
+        .map(laneOf);
+      if (lanes.length === 0 && !allRoutes().some((route) => route.id === id))
         throw new NotFound(`there is no route "${id}"`);
       await recordChange(core, actionRecord(principal, 'purge route', id));
-      for (let start = 0; start < tasks.length; start += PURGED_AT_ONCE) {
-        const batch = tasks.slice(start, start + PURGED_AT_ONCE);
-        await Promise.all(
-          batch.map((task) => journal.appendAndIndex(skipped(task, `purged by ${principal.name}`))),
-        );
-      }
-      return { id, purged: tasks.length };
+      let purged = 0;
+      for (const lane of lanes) purged += await purgeLane(lane, `purged by ${principal.name}`);
+      return { id, purged };
     },
   });
 

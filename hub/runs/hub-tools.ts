@@ -78,7 +78,7 @@ export function hubTools(core: Core): ToolHandlers {
       );
       const traces = index.traces
         .find({
-          projects: [event.project],
+          projects: core.site.names.allOf('projects', event.project),
           type,
           status,
           refs,

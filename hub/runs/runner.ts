@@ -8,9 +8,9 @@ import type { Entry } from '../journal/journal.ts';
 import type { Gate } from '../limits/gate.ts';
 import { narrowGrant } from '../limits/strangers.ts';
 import { AgentAway, RunLost } from '../roster/remote-agent.ts';
-import type { Term } from '../work/leadership.ts';
 import type { Worker } from '../work/scheduler.ts';
 import { failed, forADay, forRetries, type Patience } from '../work/steps.ts';
+import type { Term } from '../work/term.ts';
 import { Broker } from './broker.ts';
 import { completeEvent } from './complete.ts';
 import { forLosses, precautionsFor } from './losses.ts';
@@ -22,8 +22,6 @@ const USUAL_RETRIES = 5;
 
 /** Gives each routed event to its agent, and turns the answer into a report with replies to deliver. */
 export class Runner implements Worker {
-  readonly queue = 'runs';
-
   constructor(
     private readonly core: Core,
     private readonly gate: Gate,

@@ -6,34 +6,29 @@ import { Courier } from '../replies/courier.ts';
 import { hubTools } from '../runs/hub-tools.ts';
 import { Runner } from '../runs/runner.ts';
 import { Scheduler } from './scheduler.ts';
+import { Slots } from './slots.ts';
 
-/** The leader's main duty: events become reports, and reports become replies. */
+/** For each project that this hub owns, events become reports, and reports become replies. */
 export function dispatch(core: Core): Feature {
-  const { agents, pauses, toolbox } = core;
+  const { agents, pauses, toolbox, index, journal, log } = core;
   toolbox.add(hubTools(core));
-  return {
-    async duty(term) {
-      const quotas = new Quotas(core);
-      const workers = [
-        new Runner(core, new Gate(core, quotas), term),
-        new Courier(core, quotas, term),
-        new CommandWorker(core),
-      ];
-      const schedulers = workers.map((worker) => new Scheduler(core, worker, term));
-      const wake = () => {
-        for (const scheduler of schedulers) scheduler.wake();
-      };
+  const slots = new Slots();
+  agents.on('arrival', slots.wake);
+  pauses.on('change', slots.wake);
+  const refresh = () => core.site.names.refresh().then(() => pauses.refresh());
 
-      const refresh = () => core.site.names.refresh().then(() => pauses.refresh());
+  return {
+    start: (stopping) =>
+      void core.chores.repeat({ name: 'read pauses', everyMs: 1000, run: refresh }, stopping),
+    async own(project, term) {
+      const quotas = new Quotas(core);
+      const workers = {
+        runs: new Runner(core, new Gate(core, quotas), term),
+        replies: new Courier(core, quotas, term),
+        commands: new CommandWorker(core),
+      };
       await refresh();
-      agents.on('arrival', wake);
-      pauses.on('change', wake);
-      await Promise.all([
-        ...schedulers.map((scheduler) => scheduler.run()),
-        core.chores.repeat({ name: 'read pauses', everyMs: 1000, run: refresh }, term.ending),
-      ]);
-      agents.off('arrival', wake);
-      pauses.off('change', wake);
+      await new Scheduler({ index, journal, slots, log }, project, workers, term).run();
     },
   };
 }

@@ -1,125 +1,95 @@
+import type { Logger } from 'pino';
 import { Refused } from '../../schemas/errors.ts';
-import type { Core } from '../core.ts';
-import type { TraceTask } from '../index/tasks.ts';
-import type { Entry } from '../journal/journal.ts';
+import type { Index } from '../index/index.ts';
+import { quotaOf, type TraceTask } from '../index/tasks.ts';
+import type { Entry, Journal } from '../journal/journal.ts';
 import type { Queue } from '../journal/label.ts';
-import { Lanes } from './lanes.ts';
-import type { Term } from './leadership.ts';
+import { Backlog, keyOf, type Lane } from './backlog.ts';
 import { fired } from './pause.ts';
+import type { Slots } from './slots.ts';
+import type { Term } from './term.ts';
 
 const REQUEUE_MS = 1000;
 const CANCELLED = new Refused('the work was cancelled');
 
 export interface Worker {
-  queue: Queue;
-  /** Tasks of one group share a limit of concurrency, and its routes and projects take turns. */
+  /** On one hub, tasks of one group share a limit of concurrency, and its routes and projects take turns. */
   groupOf(task: TraceTask): string;
-  /** How many of the group may be in hand. Zero leaves them waiting, until `wake`. */
+  /** How many of the group may be in hand. Zero leaves them waiting, until the slots are woken. */
   concurrency(task: TraceTask): number;
   /** Returns the task's next step. If it throws instead, the task stays as it is and comes up again. */
   perform(task: TraceTask, signal: AbortSignal): Promise<Entry>;
 }
 
-const keyOf = ({ trace, name }: TraceTask) => `${trace} ${name}`;
-
-/** Hands the journal's pending tasks to a worker, for one term. It stores nothing: a task ends only by a journalled step. */
+/** Hands one project's pending tasks to its workers, for one term. It stores nothing: a task ends only by a journalled step. */
 export class Scheduler {
-  /** The latest step of each pending task. Anything else that turns up in a lane is stale. */
-  readonly #pending = new Map<string, TraceTask>();
-  readonly #groups = new Map<string, { lanes: Lanes<TraceTask>; busy: number }>();
-  readonly #inHand = new Map<TraceTask, { work: Promise<void>; controller: AbortController }>();
-  readonly #timers = new Set<NodeJS.Timeout>();
+  readonly #backlog: Backlog;
+  readonly #inHand = new Map<Promise<void>, { key: string; controller: AbortController }>();
 
   constructor(
-    private readonly core: Pick<Core, 'index' | 'journal' | 'log'>,
-    private readonly worker: Worker,
+    private readonly parts: { index: Index; journal: Journal; slots: Slots; log: Logger },
+    private readonly project: string | undefined,
+    private readonly workers: Record<Queue, Worker>,
     private readonly term: Term,
-  ) {}
+  ) {
+    this.#backlog = new Backlog(parts.index.tasks, (lane) => {
+      const { queue } = lane.sample;
+      const group = `${queue} ${workers[queue].groupOf(lane.sample)}`;
+      parts.slots.enter(group, lane, (busy) => this.#startNext(lane, busy));
+    });
+  }
 
   async run(): Promise<void> {
-    const { index } = this.core;
+    const { index } = this.parts;
     const { ending, over } = this.term;
-    const onTask = (task: TraceTask) => this.#update(task);
     over.addEventListener('abort', () => {
       for (const { controller } of this.#inHand.values()) controller.abort(over.reason);
     });
-    const readAll = () => this.#readAll();
-    if (!index.whyUnusable) readAll();
-    index.on('task', onTask).on('recovery', readAll);
+    if (!index.whyUnusable) this.#readIndex();
+    index.on('task', this.#update).on('recovery', this.#readIndex);
 
     await fired(ending);
-    index.off('task', onTask).off('recovery', readAll);
-    await Promise.all([...this.#inHand.values()].map(({ work }) => work));
-    for (const timer of this.#timers) clearTimeout(timer);
+    await Promise.all(this.#inHand.keys());
+    index.off('task', this.#update).off('recovery', this.#readIndex);
+    this.#backlog.close();
   }
 
-  /** Call when `concurrency` may have grown. */
-  wake(): void {
-    for (const name of this.#groups.keys()) this.#fill(name);
-  }
+  readonly #readIndex = (): void => {
+    for (const task of this.#backlog.overtaken()) this.#update(task);
+    for (const first of this.parts.index.tasks.heads({ project: this.project })) this.#backlog.look(first);
+  };
 
-  /** Takes the index's word for what is pending, and leaves alone what has not changed. */
-  #readAll(): void {
-    const pending = new Map(this.core.index.tasks.inState('pending').map((task) => [keyOf(task), task]));
-    for (const [key, task] of this.#pending)
-      if (!pending.has(key)) this.#update({ ...task, state: 'skipped' });
-    for (const [key, task] of pending) if (this.#pending.get(key)?.step !== task.step) this.#update(task);
-    this.wake();
-  }
+  readonly #update = (task: TraceTask): void => {
+    if (task.project !== this.project) return;
+    this.#backlog.update(task);
+    if (task.state !== 'skipped') return;
+    for (const { key, controller } of this.#inHand.values())
+      if (key === keyOf(task)) controller.abort(CANCELLED);
+  };
 
-  #update(task: TraceTask): void {
-    if (task.queue !== this.worker.queue) return;
-    if (task.state === 'pending') {
-      this.#pending.set(keyOf(task), task);
-      // Never longer than its step asked for, though the clock has been put back since.
-      this.#enqueue(task, (task.due ?? 0) - Math.max(Date.now(), task.time));
-    } else {
-      const earlier = this.#pending.get(keyOf(task));
-      this.#pending.delete(keyOf(task));
-      if (earlier && task.state === 'skipped') this.#inHand.get(earlier)?.controller.abort(CANCELLED);
-    }
-  }
+  #startNext(lane: Lane, busy: number): Promise<void> | 'full' | 'idle' {
+    if (this.term.ending.aborted || this.parts.index.whyUnusable) return 'idle';
+    const task = this.#backlog.peek(lane);
+    if (!task) return 'idle';
+    if (busy >= this.workers[task.queue].concurrency(task)) return 'full';
 
-  #enqueue(task: TraceTask, delayMs: number): void {
-    if (delayMs > 0) {
-      const timer = setTimeout(() => {
-        this.#timers.delete(timer);
-        this.#enqueue(task, 0);
-      }, delayMs);
-      this.#timers.add(timer);
-      return;
-    }
-    const name = this.worker.groupOf(task);
-    const group = this.#groups.get(name) ?? { lanes: new Lanes(), busy: 0 };
-    this.#groups.set(name, group);
-    group.lanes.add(`${task.route} ${task.project}`, task);
-    this.#fill(name);
-  }
-
-  #fill(name: string): void {
-    const group = this.#groups.get(name);
-    while (group && !this.term.ending.aborted && !this.core.index.whyUnusable) {
-      const task = group.lanes.take((first) => group.busy < this.worker.concurrency(first));
-      if (!task) return;
-      if (this.#pending.get(keyOf(task)) !== task) continue;
-
-      group.busy++;
-      const controller = new AbortController();
-      const work = this.#perform(task, controller.signal).finally(() => {
-        this.#inHand.delete(task);
-        group.busy--;
-        this.#fill(name);
-      });
-      this.#inHand.set(task, { work, controller });
-    }
+    lane.ready.shift();
+    const controller = new AbortController();
+    const work = this.#perform(task, controller.signal).finally(() => this.#inHand.delete(work));
+    this.#inHand.set(work, { key: keyOf(task), controller });
+    return work;
   }
 
   async #perform(task: TraceTask, signal: AbortSignal): Promise<void> {
-    const { journal, log } = this.core;
+    const { journal, log } = this.parts;
     try {
-      const step = await this.worker.perform(task, signal);
+      const step = await this.workers[task.queue].perform(task, signal);
       // A task that a person or an erasure has ended meanwhile takes no further step.
-      if (this.#pending.get(keyOf(task)) !== task) return;
+      if (!this.#backlog.isCurrent(task)) return;
+      const [next] = step.tasks ?? [];
+      // The quota is used up for all that wait behind this one too, and none of them need say so again.
+      if (next?.due && quotaOf(task) && quotaOf(next) === quotaOf(task))
+        return this.#backlog.sleep(task, next.due - Date.now());
       await journal.append(step);
       logStep(log, task, step);
     } catch (err) {
@@ -128,13 +98,13 @@ export class Scheduler {
         { trace_id: task.trace, task: task.name, err },
         'A step could not be recorded, and will be taken again',
       );
-      this.#enqueue(task, REQUEUE_MS);
+      setTimeout(() => this.#backlog.putBack(task), REQUEUE_MS).unref();
     }
   }
 }
 
 /** Reasons can quote a payload, so they stay in the trace. */
-function logStep(log: Core['log'], task: TraceTask, { tasks }: Entry): void {
+function logStep(log: Logger, task: TraceTask, { tasks }: Entry): void {
   const fields = { trace_id: task.trace, task: task.name };
   const next = tasks?.[0];
   if (next?.state === 'dead') log.error(fields, 'Gave up; see "signalbox dead-letters list"');

@@ -32,10 +32,10 @@ test('a lease that NATS refuses shows in the log, in doctor, in the metrics and 
   await hub.start();
   const get = (path: string) => fetch(hub.url + path, { headers: { authorization: `Bearer ${hub.token}` } });
 
-  await expect.poll(() => hub.output).toContain('"chore":"claim the lease"');
+  await expect.poll(() => hub.output).toContain('"chore":"renew the lease"');
   expect((await hub.cli('doctor')).stdout).toMatch(
-    /FAIL upkeep: cannot claim the lease: .*Permissions Violation/,
+    /FAIL upkeep: cannot renew the lease: .*Permissions Violation/,
   );
   expect(await (await get('/metrics')).text()).toContain('signalbox_chores_failing 1');
-  expect(await (await get('/readyz')).text()).toContain('claim the lease');
+  expect(await (await get('/readyz')).text()).toContain('renew the lease');
 });
