@@ -29,6 +29,7 @@ test.each([1, 2])(
     }
 
     let kills = 0;
+    let restarts = 0;
     const writes = () =>
       [...world.jira.requests, ...world.github.requests].filter(({ method }) => method !== 'GET').length;
     async function killRepeatedly() {
@@ -39,12 +40,12 @@ test.each([1, 2])(
         const hub = world.hubs[kills++ % count];
         await hub.kill();
         await hub.start();
+        restarts++;
       }
     }
-    // Some events are kept for after each kill, so that there is always a write to wait for.
+    // Some events are kept for after each kill, and some for after the restart, so that there is always a write to wait for.
     const pace = async (n: number) => {
-      while (kills < Math.floor(n / (EVENTS / (KILLS + 1)))) await sleep(50);
-      await sleep(n % 12 < 8 ? 0 : 4000);
+      while ((n % 12 < 6 ? kills : restarts) < Math.floor(n / (EVENTS / (KILLS + 1)))) await sleep(50);
     };
     const [sent] = await Promise.all([
       sendLoad(world, { events: EVENTS, threadShare: 0.9, copies: [3], pace }, random),
@@ -69,7 +70,8 @@ test('the checker fails when a guarantee is broken on purpose', async () => {
   await quiescence(world);
   expect(violations(world, first)).toEqual([]);
 
-  // A hub that forgets where its tickets are, and then drops accepted work.
+  // A hub that forgets where its tickets are and cannot find them again, and then drops accepted work.
+  for (const issue of world.jira.site.issues) issue.labels = [];
   await (await jetstreamManager(await hub.nats())).streams.purge('KV_signalbox-state', {
     filter: '$KV.signalbox-state.threads.>',
   });

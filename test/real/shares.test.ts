@@ -73,10 +73,10 @@ beforeAll(async () => {
     ],
   };
   hubs = await Promise.all([1, 2, 3].map(() => TestHub.start(config, { 'mine.mjs': AGENT })));
-  await expect.poll(areEven, { interval: 500 }).toBe(true);
 });
 
 test('three hubs share the runs and the git work of thirty projects, whichever takes the webhooks', async () => {
+  await expect.poll(areEven, { interval: 500 }).toBe(true);
   const owners = [...(await round('First', hubs[0])).values()];
 
   const ofEach = await loads();
