@@ -33,7 +33,7 @@ function requestOf({ method, path, input }: Operation) {
 }
 
 function describe(operation: Operation): ZodOpenApiOperationObject {
-  const { method, path, summary, permission, output = z.unknown() } = operation;
+  const { method, path, summary, permission, output } = operation;
   return {
     operationId: `${method.toLowerCase()}${path}`.replace(/\W+/g, '_'),
     summary,

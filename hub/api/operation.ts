@@ -17,7 +17,7 @@ interface Description<Input extends z.ZodObject, Out extends Output> {
   /** The path's parameters, with the query of a GET or else the JSON body. */
   input: Input;
   /** Types the answer and describes it. Answers are not parsed with it. */
-  output?: Out;
+  output: Out;
 }
 
 /** One thing that the API can do. The console, the commands and MCP all come through `invoke`. */
@@ -26,7 +26,7 @@ export interface Operation extends Description<z.ZodObject, Output> {
 }
 
 /** `run` keeps to the projects that the principal `sees`. */
-export function operation<Input extends z.ZodObject, Out extends Output = z.ZodUnknown>({
+export function operation<Input extends z.ZodObject, Out extends Output>({
   run,
   ...description
 }: Description<Input, Out> & {

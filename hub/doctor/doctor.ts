@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Check } from '../../schemas/ports/adapter.ts';
+import { Check } from '../../schemas/ports/adapter.ts';
 import { ofKind } from '../../schemas/records.ts';
 import { counted } from '../../schemas/text.ts';
 import { requireWholeHub } from '../access/whole-hub.ts';
@@ -84,6 +84,7 @@ export function doctor(core: Core, features: Feature[]): Feature {
     summary: "Check the hub's own health",
     permission: 'administer',
     input: z.object({}),
+    output: z.object({ checks: z.array(Check) }),
     async run(_, principal) {
       requireWholeHub(principal);
       const unready = await whyNotReady(core);

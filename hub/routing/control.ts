@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { RouteStatus } from '../../schemas/api/routes.ts';
+import { AgentStatus, RouteStatus } from '../../schemas/api/routes.ts';
 import { ORIGIN } from '../../schemas/config/route.ts';
 import { NotFound } from '../../schemas/errors.ts';
 import { Name } from '../../schemas/names.ts';
@@ -49,6 +49,7 @@ export function routeControl(core: Core): Feature {
     summary: 'List the routes with their backlog, and the agents with what they declared and were granted',
     permission: 'view',
     input: z.object({}),
+    output: z.object({ routes: z.array(RouteStatus), agents: z.array(AgentStatus) }),
     async run(_, principal) {
       await pauses.refresh();
       const pending = index.tasks
@@ -87,6 +88,7 @@ export function routeControl(core: Core): Feature {
       summary,
       permission: 'administer',
       input: z.object({ id: Name }),
+      output: z.object({ id: Name, paused: z.boolean() }),
       async run({ id }, principal) {
         requireWholeHub(principal);
         if (!allRoutes().some((route) => route.id === id) && !pauses.has(id))
@@ -112,6 +114,7 @@ export function routeControl(core: Core): Feature {
     summary: "Skip a route's pending runs and replies; their events stay in the journal",
     permission: 'administer',
     input: z.object({ id: Name }),
+    output: z.object({ id: Name, purged: z.int() }),
     async run({ id }, principal) {
       await journal.caughtUp();
       const lanes = index.tasks

@@ -95,7 +95,7 @@ test('the OpenAPI document is valid, and gives each operation an answer', async 
   for (const { name, description } of operations)
     expect
       .soft(Object.values(description.responses[200].content ?? {}), name)
-      .toEqual([{ schema: expect.any(Object) }]);
+      .toEqual([{ schema: expect.toSatisfy((schema: object) => Object.keys(schema).length > 0) }]);
 });
 
 test('real answers fit the OpenAPI document, with no field that it does not name', async () => {
