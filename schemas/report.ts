@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { CommitId } from './names.ts';
+import { CommitId, Timestamp } from './names.ts';
 
 const Prose = z
   .string()
@@ -85,6 +85,15 @@ export const Report = z
       .array(Suspect)
       .default([])
       .describe('Best first. They link traces; say what matters in the evidence.'),
+    cause: z
+      .object({
+        key: z.string(),
+        service: z.string().optional().describe('In which the trouble began'),
+        project: z.string().optional().describe("That service's, if it is not the event's"),
+        since: Timestamp,
+      })
+      .optional()
+      .describe('Alerts whose causes are equal, and began within 15 minutes of each other, share a ticket'),
     suggestions: z.array(Suggestion).default([]),
   })
   .describe("An agent's answer to an event");

@@ -41,6 +41,7 @@ export function combine(analyses: Analysis[], unanalysed: Incident[]): Report {
     title: `${subject} (${count})${isOver ? ', resolved' : ''}: ${isOne ? [...answers][0] : 'each has its own finding'}`,
     verdict: parts[0]?.verdict,
     all_clear: isOver,
+    cause: isOne ? parts[0]?.cause : undefined,
     findings,
     evidence: [
       {

@@ -1,5 +1,6 @@
 import { Report, type Suspect } from '../../schemas/report.ts';
 import { type Analysis, nameOf } from './analysis.ts';
+import { causeOf } from './cause.ts';
 import { LOOKBACK } from './changes.ts';
 import { evidenceOf } from './evidence.ts';
 import { subjectOf } from './incident.ts';
@@ -95,6 +96,7 @@ export function reportOn(analysis: Analysis, { namesAlerts = true } = {}): Repor
     summary,
     findings: findings.flatMap((message) => (message ? { message } : [])),
     evidence: evidenceOf(analysis, namesAlerts),
+    cause: causeOf(analysis),
     suspects: suspect ? suspectsOf(releases.ranked) : [],
   });
 }

@@ -142,7 +142,7 @@ export async function originLeads(core: Core, subject: Subject, commits: Commits
 
   const { event: alert } = subject;
   if (alert.type === 'incident_analysis') {
-    const own = await deploymentsFor(core, subject, alert, alert.refs.service);
+    const own = await deploymentsFor(core, subject, alert, suspect.service ?? alert.refs.service);
     const all = own.length > 0 ? own : await deploymentsFor(core, subject, alert, undefined);
     // What came after the alert may be a rollback, which no longer contains the commit.
     const inTime = all.filter((each) => timeOf(each) <= firingOf(alert));

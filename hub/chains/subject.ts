@@ -9,7 +9,7 @@ import { fullestEventIn } from '../traces/steps.ts';
 export interface Subject extends IndexedTrace {
   event: Event;
   /** Each report's suspects, best first. */
-  suspects: { agent: string; commit: string; rank: number }[];
+  suspects: { agent: string; commit: string; rank: number; service?: string }[];
 }
 
 /** Gives nothing for a trace without an event, or one that is erased or damaged. */
@@ -20,7 +20,7 @@ export async function loadSubject({ journal }: Core, trace: IndexedTrace): Promi
   });
   const event = fullestEventIn(records);
   const suspects = ofKind(records, 'report').flatMap(({ agent, report }) =>
-    report.suspects.map(({ commit }, rank) => ({ agent, commit, rank })),
+    report.suspects.map(({ commit }, rank) => ({ agent, commit, rank, service: report.cause?.service })),
   );
   return event && { ...trace, event, suspects };
 }

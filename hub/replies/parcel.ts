@@ -1,4 +1,5 @@
 import { Refused } from '../../schemas/errors.ts';
+import { statusOf } from '../../schemas/events.ts';
 import type { Reply } from '../../schemas/ports/reply.ts';
 import type { Destination, RecordOf } from '../../schemas/records.ts';
 import { NOTICE_KINDS, noticeOf } from '../approvals/notice.ts';
@@ -50,9 +51,11 @@ export function replyOf(
     traceUrl: consoleUrl && `${consoleUrl}/traces/${event.trace_id}`,
   });
 
-  const { agent, event, report } = sectionOf(run);
+  // A ticket of several alerts is named after the first that still fires, and so stays open until the last has ended.
+  const firing = runs.find(({ event }) => statusOf(event) === 'firing');
+  const { agent, event, report } = sectionOf(firing ?? run);
   return {
-    id: `${event.trace_id}_${task.storm ?? run.route.id}_${connection}`,
+    id: `${run.event.trace_id}_${task.storm ?? run.route.id}_${connection}`,
     agent,
     event,
     project,

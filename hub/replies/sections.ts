@@ -44,3 +44,11 @@ export function mergeReport(
   if (troubled.length === 0 && others.length > 0 && next.arrival < current.arrival) return undefined;
   return { ...next, reports: troubled.length > 0 ? troubled : [report] };
 }
+
+export const isTroubled = ({ reports }: SeriesState): boolean => reports.some(({ clear }) => !clear);
+
+/** A ticket whose alerts have all ended starts afresh with the next. Their order is kept, against late reports. */
+export function withoutEnded(all: Record<string, SeriesState>): Record<string, SeriesState> {
+  if (Object.values(all).some(isTroubled)) return all;
+  return Object.fromEntries(Object.entries(all).map(([name, series]) => [name, { ...series, reports: [] }]));
+}

@@ -4,10 +4,12 @@ import type { Core } from '../core.ts';
 import type { Quotas } from '../limits/quotas.ts';
 import type { Term } from '../work/term.ts';
 import { Turns } from '../work/turns.ts';
+import { placeOn } from './audience.ts';
 import { type Converged, type Conversation, ensureComment, type Held, keepOldest } from './converge.ts';
 import { Manners } from './manners.ts';
 import { loadRun, type Parcel, type ReportedRun, replyOf } from './parcel.ts';
-import { type Incoming, mergeReport } from './sections.ts';
+import { type Incoming, mergeReport, withoutEnded } from './sections.ts';
+import { type Home, homeOf } from './shared-threads.ts';
 import { differIn, isSame, markerOf, type ThreadState, threadTable } from './thread-state.ts';
 
 const EMPTY: ThreadState = { series: {} };
@@ -36,13 +38,13 @@ export class Threads {
     const { report } = parcel.run;
     if (report.report.silent) return { held: 'the agent has nothing to say' };
 
-    return this.#converse(comments, parcel, async (conversation) => {
+    return this.#converse(comments, parcel, async (conversation, section) => {
       const { state, thread } = conversation;
       const hasSpoken = state.posted !== undefined || state.creatingSince !== undefined;
       // Most builds are green, and nothing can overtake one in its own description, so it needs no state.
       if (thread.address.kind === 'build' && isNoNews(report) && !hasSpoken) return ALL_CLEAR;
 
-      if (!parcel.task.storm && !(await this.#takeIn(conversation, parcel)))
+      if (!parcel.task.storm && !(await this.#takeIn(conversation, parcel, section)))
         return { held: 'the comment already shows a newer report' };
 
       const held =
@@ -78,25 +80,20 @@ export class Threads {
     });
   }
 
-  #converse<Result>(
+  async #converse<Result>(
     comments: Comments,
     parcel: Parcel,
-    talk: (conversation: Conversation) => Promise<Result>,
+    talk: (conversation: Conversation, section: string) => Promise<Result>,
   ): Promise<Result> {
     const { site, state } = this.core;
-    const { run, connection, address, signal } = parcel;
-    const marker = markerOf(this.core, {
-      agent: run.route.agent,
-      connection,
-      address,
-      project: run.event.project,
-    });
+    const { address, signal } = parcel;
+    const { marker, project, section } = await this.#placeOf(parcel);
     const table = threadTable(state, address.kind);
 
     const attempt = async (): Promise<Result> => {
       const conversation: Conversation = {
         comments,
-        thread: { address, marker, project: site.project(run.event.project), signal },
+        thread: { address, marker, project: site.project(project), signal },
         term: this.term,
         state: (await table.get(marker)) ?? EMPTY,
         save: async (change) => {
@@ -107,7 +104,7 @@ export class Threads {
           });
         },
       };
-      return talk(conversation).catch((error: unknown) => {
+      return talk(conversation, section).catch((error: unknown) => {
         if (error instanceof Overtaken) return attempt();
         throw error;
       });
@@ -130,13 +127,34 @@ export class Threads {
     await this.#showLateSections({ comments, thread }, parcel, posted, latest);
   }
 
+  /** The report's thread, which for an alert may be another alert's, and the name of its section there. */
+  async #placeOf(parcel: Parcel): Promise<Home & { section: string }> {
+    const { keyring, site, state } = this.core;
+    const { task, run, connection, address } = parcel;
+    const { source, type, series, project } = run.event;
+    const { agent } = run.route;
+    const own = { marker: markerOf(this.core, { agent, connection, address, project }), project };
+    const section = keyring.hash(site.names.idOf('connections', source.connection), type, series?.key ?? '');
+    if (type !== 'incident_analysis' || address.kind !== 'topic' || task.storm) return { ...own, section };
+
+    const found = run.report.report.cause;
+    const readers = placeOn(site, connection, site.project(project));
+    const owner = found?.service === undefined ? '' : site.names.idOf('projects', found.project ?? project);
+    const cause = found && {
+      name: keyring.hash('cause', agent, readers, owner, found.service ?? '', found.key),
+      since: Date.parse(found.since),
+    };
+    const home = await homeOf(state, { own, section, incoming: this.#incoming(parcel), cause });
+    return { ...home, section: home.marker === own.marker ? section : own.marker };
+  }
+
   /** Gives the report its section, unless it has been overtaken. */
-  async #takeIn({ state, save }: Conversation, parcel: Parcel): Promise<boolean> {
-    const { keyring, site } = this.core;
-    const { source, type, series } = parcel.run.event;
-    const key = keyring.hash(site.names.idOf('connections', source.connection), type, series?.key ?? '');
-    const merged = mergeReport(state.series[key], this.#incoming(parcel));
-    if (merged) await save({ series: { ...state.series, [key]: merged } });
+  async #takeIn({ state, save }: Conversation, parcel: Parcel, section: string): Promise<boolean> {
+    const incoming = this.#incoming(parcel);
+    const merged = mergeReport(state.series[section], incoming);
+    const isFiring = parcel.run.event.type === 'incident_analysis' && !incoming.report.clear;
+    const others = isFiring ? withoutEnded(state.series) : state.series;
+    if (merged) await save({ series: { ...others, [section]: merged } });
     return merged !== undefined;
   }
 

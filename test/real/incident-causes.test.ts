@@ -156,6 +156,16 @@ test('names the alerting service’s owners first, and what was ruled out', () =
   expect(rows.filter(([, finding]) => finding === 'ruled out')).toHaveLength(7);
 });
 
+test('an alert on the dependency itself has the same cause', async () => {
+  const body = alert('StockSlow', {
+    labels: { service: 'stock', env: 'far' },
+    startsAt: new Date(ago(6)).toISOString(),
+  });
+  const { cause } = reportIn(await shop.hub.send('alerts', body));
+  expect(cause.service).toBe('stock');
+  expect(reportIn(traces.far).cause).toEqual({ ...cause, project: 'warehouse' });
+});
+
 test('keeps out of a trace all about a project that reports elsewhere', () => {
   expect(JSON.stringify(traces.hidden)).not.toContain('Confidential');
   expect(JSON.stringify(reportIn(traces.hidden))).not.toContain('@acme/pay');
