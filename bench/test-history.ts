@@ -108,9 +108,7 @@ for (const failures of [1, 20, 200]) {
   ]);
 }
 store.index.close();
-const sizes = [file, `${file}-wal`].map((path) => statSync(path, { throwIfNoEntry: false })?.size ?? 0);
+const bytes = statSync(file).size + (statSync(`${file}-wal`, { throwIfNoEntry: false })?.size ?? 0);
 console.log(inColumns(rows).join('\n'));
-console.log(
-  `The index: ${Math.round((sizes[0] ?? 0) / BUILDS)} bytes a build, and a log of ${sizes[1]} bytes`,
-);
+console.log(`The index, with its log: ${Math.round(bytes / BUILDS)} bytes a build`);
 rmSync(dir, { recursive: true });

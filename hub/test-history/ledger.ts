@@ -31,6 +31,8 @@ export class Ledger {
   readonly #lines = new Map<string, Build[][]>();
   readonly #rebuilds = new Map<Build, Build[]>();
   readonly #failures = new Map<string, Map<number, FailureRow>>();
+  readonly #runs = new Map<Build[], Map<string, Run[]>>();
+  readonly #states = new Map<string, Map<string, string | undefined>>();
   readonly #lists = new Map<string, string | undefined>();
   readonly #mainlines = new Map<string, boolean>();
 
@@ -117,7 +119,10 @@ export class Ledger {
   }
 
   runsOf(test: string, builds: Build[]): Run[] {
-    return builds.flatMap((build) => this.runOf(test, build) ?? []);
+    const ofBuilds = remember(this.#runs, builds, () => new Map<string, Run[]>());
+    return remember(ofBuilds, test, () =>
+      builds.map((build) => this.runOf(test, build)).filter((run) => run !== undefined),
+    );
   }
 
   #entriesOf({ list }: Part): string | undefined {
@@ -125,7 +130,12 @@ export class Ledger {
   }
 
   #stateIn(part: Part, test: string): string | undefined {
-    return stateIn(part.list?.changes ?? '', test) ?? stateIn(this.#entriesOf(part) ?? '', test);
+    if (!part.list) return undefined;
+    const inList = remember(this.#states, part.list.id, () => new Map<string, string | undefined>());
+    return (
+      stateIn(part.list.changes, test) ??
+      remember(inList, test, () => stateIn(this.#entriesOf(part) ?? '', test))
+    );
   }
 
   /** It names all of its failures, but not all of its tests. */
