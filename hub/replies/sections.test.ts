@@ -67,3 +67,9 @@ test("the newest commit's report replaces a rebuild of an older one that was ans
     newest.report,
   ]);
 });
+
+test("of a build's green uploads, the last to arrive shows, since it speaks for them all", () => {
+  const [first, last] = [1, 2].map((arrival) => incoming(1, { part: `${arrival}`, clear: true, arrival }));
+  expect(mergeAll([first, last])?.reports).toEqual([last.report]);
+  expect(mergeAll([last, first])?.reports).toEqual([last.report]);
+});

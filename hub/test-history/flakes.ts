@@ -54,6 +54,8 @@ export function sightingsOf(ledger: Ledger, test: string, since: number, signatu
     .buildsWith(rows.map(({ sequence }) => sequence).sort((a, b) => b - a))
     .filter((build) => build.isEvidence && build.head.time >= since);
 
+  ledger.findRebuilds(builds);
+
   // In a pull request, breaking a test and mending it is everyday work.
   const mainlines = new Set(builds.filter((build) => ledger.isMainline(build)).map(({ head }) => head.line));
   const lone = new Set(

@@ -68,14 +68,25 @@ export class Ledger {
     );
   }
 
+  /** Saves `rebuildsOf` a query for each of these. */
+  findRebuilds(builds: Build[]): void {
+    const wanted = builds.filter((build) => !this.#rebuilds.has(build));
+    if (wanted.length === 0) return;
+    const revisions = wanted.flatMap(({ head }) => (head.commit ? this.hashes.revision(head.commit) : []));
+    const found = this.builds({ revisions, limit: REBUILD_RESULTS * wanted.length })
+      .filter(({ isEvidence }) => isEvidence)
+      .sort((a, b) => b.number - a.number);
+    for (const build of wanted)
+      this.#rebuilds.set(
+        build,
+        found.filter((other) => other.isRebuildOf(build)),
+      );
+  }
+
   /** The job's other builds of the very same code, newest first. */
   rebuildsOf(build: Build): Build[] {
-    return remember(this.#rebuilds, build, () => {
-      const revisions = build.head.commit ? [this.hashes.revision(build.head.commit)] : [];
-      return this.builds({ revisions, limit: REBUILD_RESULTS })
-        .filter((other) => other.isEvidence && other.isRebuildOf(build))
-        .sort((a, b) => b.number - a.number);
-    });
+    this.findRebuilds([build]);
+    return this.#rebuilds.get(build) ?? [];
   }
 
   /** Whether others build on this line, so that what is broken there is nobody's work in progress. */

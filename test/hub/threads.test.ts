@@ -10,7 +10,8 @@ const agent = kitAgent(
   `const { entries } = await hub.call('history', { type: 'test_result', job: event.refs.build.job });
    return {
      title: event.refs.build.job + ' ' + event.refs.build.number + ' ' + event.result,
-     all_clear: event.result === 'passed',
+     all_clear: event.result === 'passed' && !event.parts,
+     provisional: event.result === 'passed' && !!event.parts,
      silent: event.result === 'aborted',
      summary: 'internal detail, ' + entries.length + ' earlier, ' + (hub.has('open_pull_request') ? 'trusted' : 'untrusted'),
    };`,
@@ -91,6 +92,19 @@ test('a green build says nothing, until there is a red one to turn green', async
   await build('unit', 3, 'green');
   expect(comments()).toEqual([expect.stringContaining('unit 3 passed')]);
   expect(comments()[0]).not.toContain('failed');
+});
+
+test("a provisional report starts no comment, and gives way to its build's next", async () => {
+  const { build, target, comments } = open();
+  const waiting = (number: number) =>
+    hub.send(`${target('unit', number, OLD)}&parts=2&part=fast`, junit('green'));
+
+  expect(whySkipped(await waiting(1))).toContain('no earlier comment');
+  await build('unit', 2, 'red');
+  const { trace_id } = await waiting(3);
+  expect(comments()).toEqual([expect.stringContaining(trace_id)]);
+  await build('unit', 3, 'green');
+  expect(comments()).toEqual([expect.not.stringContaining(trace_id)]);
 });
 
 test('a green job never hides a red one', async () => {
