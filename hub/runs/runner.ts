@@ -1,5 +1,5 @@
 import { messageOf, Refused, Unavailable } from '../../schemas/errors.ts';
-import { now, type TraceRecord } from '../../schemas/records.ts';
+import { now, type StoredOutcomes, type TraceRecord } from '../../schemas/records.ts';
 import { CONSENT_KINDS } from '../approvals/consent.ts';
 import { awaitingApproval, tellingOfFailure } from '../approvals/notice.ts';
 import type { Core } from '../core.ts';
@@ -8,6 +8,7 @@ import type { Entry } from '../journal/journal.ts';
 import type { Gate } from '../limits/gate.ts';
 import { narrowGrant } from '../limits/strangers.ts';
 import { AgentAway, RunLost } from '../roster/remote-agent.ts';
+import { packEvent } from '../test-history/lists.ts';
 import type { Worker } from '../work/scheduler.ts';
 import { failed, forADay, forRetries, type Patience } from '../work/steps.ts';
 import type { Term } from '../work/term.ts';
@@ -51,8 +52,8 @@ export class Runner implements Worker {
       // A resumed run gets the very same event, or its calls would not match the recorded ones.
       if (run.dispatch) return await this.#attempt(task, run, records, signal);
 
-      const event = await completeEvent(site, run.original, task.failures ?? 0, signal);
-      return await this.#attempt(task, { ...run, event }, records, signal);
+      const completed = await completeEvent(site, run.original, task.failures ?? 0, signal);
+      return await this.#attempt(task, { ...run, ...packEvent(this.core, completed) }, records, signal);
     } catch (error) {
       // The journal, its keys or a service failed, and the agent had no part in it.
       return this.#failed(task, error, signal, forADay);
@@ -61,12 +62,12 @@ export class Runner implements Worker {
 
   async #attempt(
     task: TraceTask,
-    run: RunRecord,
+    run: RunRecord & { outcomes?: StoredOutcomes },
     earlier: TraceRecord[],
     signal: AbortSignal,
   ): Promise<Entry> {
     const { site, agents, toolbox } = this.core;
-    const { event } = run;
+    const { event, outcomes } = run;
     const { declaration, grant: usual } = agents.termsOf(task.target);
     const grant = await narrowGrant(this.core, usual, event);
     const broker = new Broker(this.core, {
@@ -81,7 +82,7 @@ export class Runner implements Worker {
         version: declaration.version,
         attempt: (run.dispatch?.attempt ?? 0) + 1,
         grant,
-        ...(event !== run.original && { event }),
+        ...(event !== run.original && { event, outcomes }),
       },
     });
 

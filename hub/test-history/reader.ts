@@ -34,7 +34,6 @@ async function read(
 
   const outcomes = dispatches.find((dispatch) => dispatch.outcomes)?.outcomes ?? first.outcomes;
   const result = { event, original: first.event, isCompleted: dispatches.length > 0, outcomes };
-  if (event.tests?.outcomes) return { ...result, uploaded: event.tests.outcomes };
   if (outcomes || !readUpload || !event.tests || event.series?.part === undefined) return result;
   const [webhook] = ofKind(await journal.read(trace, ['webhook']), 'webhook');
   return { ...result, uploaded: webhook && (await readUpload(webhook)) };
