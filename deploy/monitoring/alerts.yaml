@@ -23,8 +23,8 @@ groups:
         for: 2m
         labels: { severity: critical }
         annotations:
-          summary: No hub runs agents, replies or seals
-          description: Accepted events wait. See whether NATS has a quorum.
+          summary: No hub seals the journal
+          description: Accepted events may wait too. See whether NATS has a quorum.
 
       - alert: SignalboxUpkeepFails
         expr: signalbox_chores_failing > 0
