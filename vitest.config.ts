@@ -1,6 +1,6 @@
 import { defineConfig } from 'vitest/config';
 
-const patience = { testTimeout: 60_000, hookTimeout: 120_000, expect: { poll: { timeout: 30_000 } } };
+const timeouts = { testTimeout: 60_000, hookTimeout: 120_000, expect: { poll: { timeout: 30_000 } } };
 
 export default defineConfig({
   test: {
@@ -9,7 +9,7 @@ export default defineConfig({
     projects: [
       {
         test: {
-          ...patience,
+          ...timeouts,
           name: 'default',
           exclude: [
             '**/node_modules/**',
@@ -22,11 +22,11 @@ export default defineConfig({
         },
       },
       // Needs the programs that .ci/run installs.
-      { test: { ...patience, name: 'real', include: ['test/real/**/*.test.ts'] } },
+      { test: { ...timeouts, name: 'real', include: ['test/real/**/*.test.ts'] } },
       // Needs Chromium on PATH.
-      { test: { ...patience, name: 'browser', include: ['test/browser/**/*.test.ts'] } },
+      { test: { ...timeouts, name: 'browser', include: ['test/browser/**/*.test.ts'] } },
       // Needs a folder of public samples, named by SIGNALBOX_SAMPLES.
-      { test: { ...patience, name: 'samples', include: ['test/samples/**/*.test.ts'] } },
+      { test: { ...timeouts, name: 'samples', include: ['test/samples/**/*.test.ts'] } },
     ],
   },
 });

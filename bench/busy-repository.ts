@@ -1,6 +1,6 @@
 /** Scores triage on a synthetic repository: `npx tsx bench/busy-repository.ts FIRST_SEED LAST_SEED` */
 
-import { counted, inColumns } from '../schemas/text.ts';
+import { counted, inColumns } from '../text/wording.ts';
 import { emptyScore, type Score, simulate } from './busy-repository/simulate.ts';
 
 const CHANGES = { first: 200, later: 600 };

@@ -19,7 +19,7 @@ const { clients, rate, seconds } = z
   .object({ clients: Count.max(10_000), rate: Count.max(1000), seconds: Count.max(300) })
   .parse(values);
 const WARM_UP_SECONDS = 5;
-const PATIENCE_MS = 30_000;
+const TIMEOUT_MS = 30_000;
 
 const SOURCE = Array.from(
   { length: 50 },
@@ -69,7 +69,7 @@ async function connect(name: string) {
     const response = await new Promise<IncomingMessage>((resolve, reject) =>
       request(
         `${hub.url}/mcp`,
-        { method: 'POST', agent, headers, signal: AbortSignal.timeout(PATIENCE_MS) },
+        { method: 'POST', agent, headers, signal: AbortSignal.timeout(TIMEOUT_MS) },
         resolve,
       )
         .on('error', reject)

@@ -6,10 +6,10 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import triage from '../agents/triage/index.ts';
 import type { TestResultEvent } from '../schemas/events.ts';
-import { inColumns } from '../schemas/text.ts';
 import { seeded } from '../test/support/chaos/random.ts';
 import { HistoryStore } from '../test/support/test-history.ts';
 import { toolHub } from '../test/support/tool-hub.ts';
+import { inColumns } from '../text/wording.ts';
 
 const TESTS = 50_000;
 const BUILDS = 2000;

@@ -10,15 +10,15 @@ export const RUN_TOOL = 'run';
 export const HEARTBEATS = 'heartbeats';
 export const HEARTBEAT_MS = 1000;
 /** In heartbeats. They are counted, not timed, so that a stall of the listener is not mistaken for an agent's death. */
-export const USUAL_PATIENCE = 6;
+export const USUAL_SILENT_BEATS = 6;
 
 export const RunMeta = Envelope.extend({
   broker: z.string().describe("The dispatching hub's tool service"),
   run_token: z.string().describe('Opens that service for this attempt alone'),
   supported: z.array(z.string()),
-  patience: z
+  silentBeats: z
     .int()
-    .default(USUAL_PATIENCE)
+    .default(USUAL_SILENT_BEATS)
     .describe('How many heartbeats the run may keep the replica from sending'),
 });
 export type RunMeta = z.infer<typeof RunMeta>;

@@ -2,7 +2,7 @@ import type { ChildProcess } from 'node:child_process';
 
 const SHORTEST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 5000;
-export const STOP_PATIENCE_MS = 10_000;
+export const STOP_TIMEOUT_MS = 10_000;
 
 const PASSED_ON = ['PATH', 'HOME', 'LANG', 'TZ', 'TMPDIR', 'NODE_EXTRA_CA_CERTS'];
 
@@ -47,7 +47,7 @@ export function supervise(start: () => ChildProcess, onExit: (reason: string) =>
     async stop() {
       stopping = true;
       clearTimeout(restart);
-      const force = setTimeout(() => running?.child.kill('SIGKILL'), STOP_PATIENCE_MS);
+      const force = setTimeout(() => running?.child.kill('SIGKILL'), STOP_TIMEOUT_MS);
       running?.child.kill('SIGTERM');
       await running?.ended;
       clearTimeout(force);

@@ -47,7 +47,7 @@ test('messages larger than NATS takes arrive whole, with several replicas', asyn
   expect(echoes.map((echo, index) => echo === texts[index])).toEqual([true, true, true]);
 });
 
-test('a refusal stays a refusal, and any other failure is a passing one', async () => {
+test('a refusal stays a refusal, and any other failure is a temporary one', async () => {
   await serve('failing', async (call) =>
     Promise.reject(call.arguments.refuse ? new Refused('no') : new Error('oops')),
   );

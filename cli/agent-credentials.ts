@@ -1,7 +1,7 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { readDoor, userOf } from '../bus/server/door.ts';
+import { readRemoteLogins, userOf } from '../bus/server/remote-logins.ts';
 import type { Config } from '../schemas/config/index.ts';
 import { NatsSettings } from '../schemas/config/nats.ts';
 import { messageOf, UsageError } from '../schemas/errors.ts';
@@ -22,9 +22,9 @@ export type Credentials = z.infer<typeof Credentials>;
 
 async function loginOf({ nats, agents, dataDir }: Config, name: string): Promise<NatsSettings> {
   if (!nats) {
-    const door = await readDoor(join(dataDir, 'nats'));
-    if (!door) throw new UsageError("Run this on the hub's machine, as the hub's user.");
-    return { url: [`nats://127.0.0.1:${door.port}`], user: userOf(name), password: door.passwords[name] };
+    const logins = await readRemoteLogins(join(dataDir, 'nats'));
+    if (!logins) throw new UsageError("Run this on the hub's machine, as the hub's user.");
+    return { url: [`nats://127.0.0.1:${logins.port}`], user: userOf(name), password: logins.passwords[name] };
   }
   // Never the hub's login, nor one that other agents share.
   const login = agents[name]?.login;
@@ -42,7 +42,7 @@ export async function issueCredentials(
 ): Promise<Credentials> {
   const [{ loadConfig }, { routedTools }] = await Promise.all([
     import('./config/load.ts'),
-    import('./staff.ts'),
+    import('./hosted-agents.ts'),
   ]);
   const { config } = await loadConfig(configFile);
   if (!config.agents[name]?.remote)

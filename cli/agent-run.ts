@@ -7,7 +7,7 @@ import type { Grant } from '../schemas/declaration.ts';
 import { messageOf, UsageError } from '../schemas/errors.ts';
 import { readCredentials } from './agent-credentials.ts';
 import { bridgeSettings, requireOneSource, type SourceOptions } from './agent-source.ts';
-import { stopSignal } from './commands/serve.ts';
+import { stopSignal } from './stop-signal.ts';
 
 const SLOW_HUB_MS = 5000;
 

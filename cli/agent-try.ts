@@ -2,15 +2,15 @@ import { Console } from 'node:console';
 import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
 import { z } from 'zod';
-import { localHub } from '../adapters/git/local.ts';
 import { type LoadedAgent, loadAgent } from '../agents/kit/load.ts';
 import { checkReport, completeEvent, offlineHub } from '../agents/kit/testing.ts';
-import { redactor } from '../hub/redact.ts';
+import { redactor } from '../hub/policy/redact.ts';
 import { messageOf, Refused, UsageError } from '../schemas/errors.ts';
 import type { Event } from '../schemas/events.ts';
 import { now } from '../schemas/records.ts';
 import type { Report } from '../schemas/report.ts';
 import { repositoryTools } from '../schemas/tools/repository.ts';
+import { localHub } from '../workspace/git/local.ts';
 import { adapters } from './adapters.ts';
 import { bridgeSettings, requireOneSource, type SourceOptions } from './agent-source.ts';
 

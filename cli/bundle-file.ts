@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
-import { type OpenBundle, openBundle } from '../hub/audit/bundle.ts';
-import { Verifier } from '../hub/audit/signing.ts';
-import { outcomeOf } from '../hub/index/tasks.ts';
-import { timelineOf, titleOf } from '../hub/traces/view.ts';
+import { type OpenBundle, openBundle } from '../hub/audit/export/bundle.ts';
+import { Verifier } from '../hub/audit/seals/signing.ts';
+import { timelineOf, titleOf } from '../hub/audit/traces/view.ts';
+import { outcomeOf } from '../hub/store/index/tasks.ts';
 import type { TraceView } from '../schemas/api/traces.ts';
 import { messageOf, UsageError } from '../schemas/errors.ts';
 

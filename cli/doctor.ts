@@ -1,9 +1,9 @@
-import { openRepositories } from '../adapters/git/index.ts';
-import { checkSandboxes } from '../adapters/sandbox/check.ts';
-import { redactor } from '../hub/redact.ts';
+import { redactor } from '../hub/policy/redact.ts';
 import type { Project } from '../schemas/config/project.ts';
 import { messageOf } from '../schemas/errors.ts';
 import type { Check, Connection } from '../schemas/ports/adapter.ts';
+import { openRepositories } from '../workspace/git/index.ts';
+import { checkSandboxes } from '../workspace/sandbox/check.ts';
 import { type LoadedConfig, loadConfig } from './config/load.ts';
 import { HubClient } from './hub-client.ts';
 import { NoHub } from './local-login.ts';

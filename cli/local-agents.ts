@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import type { UntypedHub } from '../agents/kit/agent.ts';
 import { type LoadedAgent, loadAgent } from '../agents/kit/load.ts';
-import { redactor } from '../hub/redact.ts';
-import type { RunAgent } from '../hub/replay/rerun.ts';
+import type { RunAgent } from '../hub/audit/replay/rerun.ts';
+import { redactor } from '../hub/policy/redact.ts';
 import { Refused, UsageError } from '../schemas/errors.ts';
 import { Event } from '../schemas/events.ts';
 import { parseOr } from '../schemas/parse.ts';

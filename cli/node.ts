@@ -4,24 +4,25 @@ import type { Logger } from 'pino';
 import { connectToNats } from '../bus/connect.ts';
 import { type EmbeddedServer, startEmbeddedServer } from '../bus/server/embedded.ts';
 import { provideNatsServer } from '../bus/server/install.ts';
-import type { Core } from '../hub/core.ts';
-import { Hub, type Listening } from '../hub/hub.ts';
-import { Index } from '../hub/index/index.ts';
-import { createLog } from '../hub/log.ts';
-import { openCore } from '../hub/open.ts';
-import { prepareSite } from '../hub/site.ts';
-import { actionRecord, recordChange } from '../hub/traces/actions.ts';
+import { createLog } from '../hub/basics/log.ts';
+import { Hub } from '../hub/hub.ts';
+import type { HubParts } from '../hub/open.ts';
+import { openParts } from '../hub/open.ts';
+import { prepareSetup } from '../hub/policy/setup.ts';
+import type { Listening } from '../hub/server/listeners.ts';
+import { Index } from '../hub/store/index/index.ts';
+import { actionRecord, recordChange } from '../hub/store/journal/actions.ts';
 import type { Config } from '../schemas/config/index.ts';
 import { UsageError } from '../schemas/errors.ts';
 import { builtInAgents } from './built-in-agents.ts';
 import { lockDataDir } from './data-lock.ts';
+import { planOf, startHostedAgents } from './hosted-agents.ts';
 import { writeLocalLogin } from './local-login.ts';
-import { loadSite } from './site.ts';
-import { employ, planOf } from './staff.ts';
+import { loadSetup } from './setup.ts';
 
 /** A hub with the processes that it supervises. */
 export interface Node extends Listening {
-  core: Core;
+  parts: HubParts;
   /** Takes the config file as it is now, or fails and changes nothing. */
   reload(): Promise<void>;
   stop(): Promise<void>;
@@ -61,24 +62,24 @@ const fixedSettings = (config: Config) => {
   };
 };
 
-async function reload(core: Core, configFile: string): Promise<void> {
-  const parts = await loadSite(configFile);
-  const running: Record<string, unknown> = fixedSettings(core.site.config);
-  const changed = Object.entries(fixedSettings(parts.config)).filter(
+async function reload(parts: HubParts, configFile: string): Promise<void> {
+  const connected = await loadSetup(configFile);
+  const running: Record<string, unknown> = fixedSettings(parts.setup.config);
+  const changed = Object.entries(fixedSettings(connected.config)).filter(
     ([name, value]) => !isDeepStrictEqual(value, running[name]),
   );
   if (changed.length > 0)
     throw new UsageError(`A change of ${changed.map(([name]) => name).join(' and ')} needs a restart.`);
 
-  await recordChange(core, actionRecord({ name: 'signalbox' }, 'reload the config'));
-  core.site = await prepareSite(parts, core.site.names);
-  core.log.level = parts.config.logLevel;
+  await recordChange(parts, actionRecord({ name: 'signalbox' }, 'reload the config'));
+  parts.setup = await prepareSetup(connected, parts.setup.names);
+  parts.log.level = connected.config.logLevel;
 }
 
 /** Wires the hub, its adapters and its agents together. If the start fails, all that it had begun is stopped. */
 export async function startNode(configFile: string): Promise<Node> {
-  const site = await loadSite(configFile);
-  const { config } = site;
+  const setup = await loadSetup(configFile);
+  const { config } = setup;
   const log = createLog(config.logLevel);
   const agents = Object.keys({ ...builtInAgents, ...config.agents });
   const plan = planOf(config);
@@ -98,19 +99,19 @@ export async function startNode(configFile: string): Promise<Node> {
     const nats = await connectToNats(bus.hubLogin, 'signalbox hub');
     endings.push(() => nats.close());
 
-    const core = await openCore({ site, nats, index, log, agents });
-    const hub = new Hub(core);
+    const parts = await openParts({ setup, nats, index, log, agents });
+    const hub = new Hub(parts);
 
-    const staff = employ(plan, core, bus);
-    endings.push(staff.stop, () => hub.stop());
+    const hosted = startHostedAgents(plan, parts, bus);
+    endings.push(hosted.stop, () => hub.stop());
     // Default routes follow declarations, so no event is taken before the agents have made theirs.
-    await staff.started;
+    await hosted.started;
     await nats.flush();
 
     const listening = await hub.start(({ url, localToken }) =>
       writeLocalLogin(config.dataDir, { url, token: localToken }),
     );
-    return { ...listening, core, reload: () => reload(core, configFile), stop };
+    return { ...listening, parts, reload: () => reload(parts, configFile), stop };
   } catch (error) {
     await stop();
     throw error;

@@ -1,5 +1,5 @@
 import { Console } from 'node:console';
-import { replayTrace } from '../hub/replay/rerun.ts';
+import { replayTrace } from '../hub/audit/replay/rerun.ts';
 import type { Replay, Replayable } from '../schemas/api/replay.ts';
 import type { TraceView } from '../schemas/api/traces.ts';
 import { messageOf, Refused } from '../schemas/errors.ts';
@@ -7,6 +7,7 @@ import { ofKind, type TraceRecord } from '../schemas/records.ts';
 import type { HubClient } from './hub-client.ts';
 import { loadLocalAgents } from './local-agents.ts';
 import { progressBar } from './terminal/progress.ts';
+import type { PeriodReplay } from './terminal/replay.ts';
 
 const AT_ONCE = 4;
 
@@ -14,15 +15,6 @@ export interface Choice {
   agent?: string;
   /** With any, the agents run in this process instead of at the hub. */
   module: string[];
-}
-
-export interface PeriodReplay {
-  identical: boolean;
-  total: number;
-  /** Only the traces that were not identical. */
-  differing: Replay[];
-  /** Traces that could not be replayed, such as a damaged one. */
-  unreadable: { trace_id: string; error: string }[];
 }
 
 /** What an agent prints must not end up among the command's data. */

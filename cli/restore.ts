@@ -1,17 +1,17 @@
 import { userInfo } from 'node:os';
 import { join } from 'node:path';
 import { connectToNats } from '../bus/connect.ts';
-import { stamp } from '../hub/audit/seal-copy.ts';
-import { type Contents, inspect } from '../hub/backup/archive.ts';
-import { type Completed, completeRestore } from '../hub/backup/complete.ts';
-import { restoreStore } from '../hub/backup/restore.ts';
-import { Index } from '../hub/index/index.ts';
-import { openWrapper } from '../hub/keys/open-wrapper.ts';
-import { createLog } from '../hub/log.ts';
-import { openCore } from '../hub/open.ts';
+import { type Contents, inspect } from '../hub/audit/backup/archive.ts';
+import { type Completed, completeRestore } from '../hub/audit/backup/complete.ts';
+import { restoreStore } from '../hub/audit/backup/restore.ts';
+import { stamp } from '../hub/audit/seals/seal-copy.ts';
+import { createLog } from '../hub/basics/log.ts';
+import { openParts } from '../hub/open.ts';
+import { Index } from '../hub/store/index/index.ts';
+import { openWrapper } from '../hub/store/keys/open-wrapper.ts';
 import { lockDataDir } from './data-lock.ts';
 import { provideBus } from './node.ts';
-import { loadSite } from './site.ts';
+import { loadSetup } from './setup.ts';
 
 interface Options {
   config: string;
@@ -24,8 +24,8 @@ export async function restore(
   { config: configFile, replace = false }: Options,
   progress: (line: string) => void,
 ): Promise<Contents & Completed> {
-  const site = await loadSite(configFile);
-  const { config } = site;
+  const setup = await loadSetup(configFile);
+  const { config } = setup;
   progress('checking the file');
   const contents = await inspect(file);
   await (await openWrapper(config.keys, { isNewStore: false })).unwrap(contents.wrapped_root);
@@ -52,14 +52,14 @@ export async function restore(
     return await restoreStore(nats, restoring, async () => {
       progress('building the index');
       index.clear();
-      const core = await openCore({ site, nats, index, log, agents: [] });
+      const parts = await openParts({ setup, nats, index, log, agents: [] });
       try {
         return {
           ...contents,
-          ...(await completeRestore(core, `local:${userInfo().username}`, contents.time)),
+          ...(await completeRestore(parts, `local:${userInfo().username}`, contents.time)),
         };
       } finally {
-        core.journal.close();
+        parts.journal.close();
       }
     });
   } finally {

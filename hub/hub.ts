@@ -1,139 +1,110 @@
 /**
- * The way of an event:
+ * The way of an event. Each stage hands it to the next through the journal, and never calls back.
  *
- *   intake/receive   authenticates a webhook, and its adapter translates it
- *   intake/accept    routes the event and writes it to the journal, with a pending run for each route; then 202
- *   work/scheduler   sees pending work in the index, on the hub that owns its project
- *   runs/runner      calls the agent over the bus, while runs/broker grants and records its tool calls;
- *                    writes the report, with a pending reply for each destination
- *   replies/courier  posts it through the destination's adapter, and writes the receipt
+ *   server/http/hooks          takes a webhook
+ *   pipeline/intake/receive    authenticates it, and its adapter translates it
+ *   pipeline/intake/accept     routes the event and journals it, with a pending run for each route; then 202
+ *   pipeline/dispatch          on the hub that owns its project, has queue/scheduler hand out what is pending
+ *   pipeline/runs/runner       calls the agent over the bus, while runs/broker grants and records its tool calls;
+ *                              journals the report, with a pending reply for each destination
+ *   pipeline/replies/courier   posts it through the destination's adapter, and journals the receipt
+ *   audit/upkeep               seals all of that, and in time lets it expire
  */
 
-import type { FastifyInstance } from 'fastify';
-import type { ListenerSettings } from '../schemas/config/access.ts';
-import { logins } from './access/logins.ts';
-import { apiRoutes } from './api/api.ts';
-import { approvals } from './approvals/approvals.ts';
-import { audit } from './audit/audit.ts';
-import { backup } from './backup/backup.ts';
-import { chains } from './chains/chains.ts';
-import { consoleFeature } from './console/console.ts';
-import type { Core, Feature } from './core.ts';
-import { doctor } from './doctor/doctor.ts';
-import { fixRequests } from './fix/requests.ts';
-import { BROWSER_HEADERS } from './http/headers.ts';
-import { whyNotReady } from './http/readiness.ts';
-import { createServer, hooksListenerOf, listen } from './http/server.ts';
-import { openSideDoor } from './http/side-door.ts';
-import { catchUp } from './intake/catch-up.ts';
-import { hookRoutes } from './intake/hooks.ts';
-import { keyManagement } from './keys/management.ts';
-import { mcpEndpoint } from './mcp/endpoint.ts';
-import { mounts } from './mounts/mounts.ts';
-import { observe } from './observe/observe.ts';
-import { replay } from './replay/replay.ts';
-import { agentCredentials } from './roster/credentials.ts';
-import { routeControl } from './routing/control.ts';
-import { housekeeping } from './state/housekeeping.ts';
-import { testHistory } from './test-history/feature.ts';
-import { traces } from './traces/traces.ts';
-import { deadLetters } from './work/dead-letters.ts';
-import { dispatch } from './work/dispatch.ts';
-import { LEAD, projectOf, shareOf } from './work/shares.ts';
-import type { Term } from './work/term.ts';
+import { auditParts } from './audit/parts.ts';
+import { housekeeping } from './audit/removal/housekeeping.ts';
+import { auditUpkeep } from './audit/upkeep.ts';
+import type { HubParts } from './open.ts';
+import { dispatch } from './pipeline/dispatch.ts';
+import { catchUp } from './pipeline/intake/catch-up.ts';
+import { mounts } from './pipeline/runs/tools/mounts.ts';
+import { LEAD, projectOf, shareOf } from './queue/ownership/shares.ts';
+import type { Term } from './queue/ownership/term.ts';
+import { consoleFeature } from './server/console/console.ts';
+import type { Feature } from './server/feature.ts';
+import { Listeners, type Listening } from './server/listeners.ts';
+import { logins } from './server/logins/logins.ts';
+import { mcpEndpoint } from './server/mcp/endpoint.ts';
+import { observe } from './server/observe/observe.ts';
+import { agentCredentials } from './server/operations/agent-credentials.ts';
+import { approvals } from './server/operations/approvals.ts';
+import { auditOperations } from './server/operations/audit.ts';
+import { backup } from './server/operations/backup.ts';
+import { chains } from './server/operations/chains.ts';
+import { deadLetters } from './server/operations/dead-letters.ts';
+import { doctor } from './server/operations/doctor.ts';
+import { fixRequests } from './server/operations/fix.ts';
+import { testHistory } from './server/operations/flaky-tests.ts';
+import { keyManagement } from './server/operations/keys.ts';
+import { replay } from './server/operations/replay.ts';
+import { routeControl } from './server/operations/routes.ts';
+import { traces } from './server/operations/traces.ts';
 
-export interface Listening {
-  url: string;
-  hooksUrl: string;
-  localToken: string;
+function featuresOf(parts: HubParts): Feature[] {
+  const auditing = auditParts(parts);
+  const features: Feature[] = [
+    // The pipeline
+    catchUp(parts),
+    dispatch(parts),
+    mounts(parts),
+    testHistory(parts),
+    approvals(parts),
+    // The record
+    auditUpkeep(parts, auditing),
+    housekeeping(parts),
+    { operations: auditOperations(parts, auditing) },
+    traces(parts),
+    replay(parts),
+    chains(parts),
+    backup(parts),
+    keyManagement(parts),
+    // For people and their tools
+    logins(parts),
+    consoleFeature(parts),
+    mcpEndpoint(parts),
+    fixRequests(parts),
+    routeControl(parts),
+    deadLetters(parts),
+    agentCredentials(parts),
+    observe(parts),
+  ];
+  return [...features, doctor(parts, features)];
 }
 
 export class Hub {
   readonly #features: Feature[];
-  readonly #servers: FastifyInstance[] = [];
+  readonly #listeners: Listeners;
   readonly #stopping = new AbortController();
 
-  constructor(private readonly core: Core) {
-    const features = [
-      dispatch(core),
-      catchUp(core),
-      routeControl(core),
-      housekeeping(core),
-      deadLetters(core),
-      approvals(core),
-      traces(core),
-      audit(core),
-      replay(core),
-      chains(core),
-      keyManagement(core),
-      observe(core),
-      backup(core),
-      logins(core),
-      testHistory(core),
-      consoleFeature(core),
-      mcpEndpoint(core),
-      mounts(core),
-      agentCredentials(core),
-      fixRequests(core),
-    ];
-    this.#features = [...features, doctor(core, features)];
+  constructor(private readonly parts: HubParts) {
+    this.#features = featuresOf(parts);
+    this.#listeners = new Listeners(parts, this.#features);
   }
 
-  /** `announce` is told how local commands reach the hub, before it calls itself ready. */
   async start(announce: (listening: Listening) => Promise<void>): Promise<Listening> {
-    const { config } = this.core.site;
-    let isAnnounced = false;
-    const serveHooks = (settings: ListenerSettings) => {
-      const app = createServer(this.core, settings, async () =>
-        isAnnounced ? whyNotReady(this.core) : 'the hub is starting',
-      );
-      this.#servers.push(app);
-      for (const feature of this.#features) feature.onHooks?.(app);
-      app.register(hookRoutes(this.core));
-      return app;
-    };
-
-    const main = serveHooks(config.access);
-    const hooks = hooksListenerOf(config);
-    main.register(async (app) => this.#serveUsers(app));
-
-    for (const feature of this.#features) feature.start?.(this.#stopping.signal);
-    this.core.ownership.start({
-      isAble: () => !this.core.index.whyUnusable,
+    await Promise.all(this.#features.map((feature) => feature.start?.(this.#stopping.signal)));
+    this.parts.ownership.start({
+      isAble: () => !this.parts.index.whyUnusable,
       shares: () => this.#shares(),
       perform: (share, term) => this.#perform(share, term),
     });
-    const url = await listen(main, config.listen);
-    const hooksUrl = hooks ? await listen(serveHooks(hooks.settings), hooks.address) : url;
-    const listening = { url, hooksUrl, localToken: this.core.access.localToken };
-    const isGuarded = config.access.tls || config.access.allow;
-    await announce({ ...listening, url: isGuarded ? await openSideDoor(main) : url });
-    isAnnounced = true;
-    return listening;
+    return this.#listeners.open(announce);
   }
 
   /** Finishes the work in hand, or leaves it pending for another hub. */
   async stop(): Promise<void> {
-    await Promise.all([...this.#servers.map((app) => app.close()), this.core.ownership.stop()]);
+    await Promise.all([this.#listeners.close(), this.parts.ownership.stop()]);
     this.#stopping.abort();
     for (const feature of this.#features) await feature.close?.();
-    this.core.agents.close();
-    this.core.journal.close();
-  }
-
-  /** All that is not a webhook. */
-  #serveUsers(app: FastifyInstance): void {
-    app.addHook('onRequest', async (_request, reply) => void reply.headers(BROWSER_HEADERS));
-    const operations = this.#features.flatMap(({ operations = [] }) => operations);
-    app.register(apiRoutes(operations, this.core.access));
-    for (const { routes } of this.#features) if (routes) app.register(async (scope) => routes(scope));
+    this.parts.agents.close();
+    this.parts.journal.close();
   }
 
   /** Work may be pending for a project that has left the config. */
   #shares(): string[] {
-    const { site, index } = this.core;
+    const { setup, index } = this.parts;
     return [
-      ...site.config.projects.keys(),
+      ...setup.config.projects.keys(),
       undefined,
       ...index.tasks.heads().map(({ project }) => project),
     ].map(shareOf);
@@ -141,9 +112,9 @@ export class Hub {
 
   async #perform(share: string, term: Term): Promise<void> {
     // What the last holder finished must not look pending here.
-    await this.core.journal.caughtUp();
+    await this.parts.journal.caughtUp();
     await Promise.all(
-      this.#features.map(({ duty, own }) => (share === LEAD ? duty?.(term) : own?.(projectOf(share), term))),
+      this.#features.map(({ lead, own }) => (share === LEAD ? lead?.(term) : own?.(projectOf(share), term))),
     );
   }
 }

@@ -1,25 +1,46 @@
 import type { NatsConnection } from '@nats-io/transport-node';
 import type { Logger } from 'pino';
-import { Access } from './access/access.ts';
-import type { Core } from './core.ts';
-import type { Index } from './index/index.ts';
-import { Journal } from './journal/journal.ts';
-import { openStore } from './journal/store.ts';
-import { Keyring } from './keys/keyring.ts';
-import { Spending } from './limits/spending.ts';
-import { Names } from './names/names.ts';
-import { Agents } from './roster/agents.ts';
-import { grantFor } from './roster/grant.ts';
-import { Pauses } from './routing/pauses.ts';
-import { Toolbox } from './runs/toolbox.ts';
-import { prepareSite, type SiteParts } from './site.ts';
-import { State } from './state/state.ts';
-import { Chores } from './work/chores.ts';
-import { SharedLeases, soleLease } from './work/leases.ts';
-import { Ownership } from './work/ownership.ts';
+import { Seals } from './audit/seals/seals.ts';
+import { Signer } from './audit/seals/signing.ts';
+import { Chores } from './basics/chores.ts';
+import { Agents } from './pipeline/agents/agents.ts';
+import { grantFor } from './pipeline/agents/grant.ts';
+import { Toolbox } from './pipeline/runs/tools/toolbox.ts';
+import { Access } from './policy/access/access.ts';
+import { Spending } from './policy/limits/spending.ts';
+import { Names } from './policy/names/names.ts';
+import { Pauses } from './policy/pauses.ts';
+import { type ConnectedConfig, prepareSetup, type Setup } from './policy/setup.ts';
+import { SharedLeases, soleLease } from './queue/ownership/leases.ts';
+import { Ownership } from './queue/ownership/ownership.ts';
+import type { Index } from './store/index/index.ts';
+import { openStore, type Store } from './store/jetstream/store.ts';
+import { Journal } from './store/journal/journal.ts';
+import { Keyring } from './store/keys/keyring.ts';
+import { State } from './store/state/state.ts';
+
+/** All that a hub is wired from. Each part names, in a type of its own, the few of these that it uses. */
+export interface HubParts {
+  /** Read it afresh for each piece of work: a reload replaces it. */
+  setup: Setup;
+  readonly log: Logger;
+  readonly chores: Chores;
+  readonly access: Access;
+  readonly nats: NatsConnection;
+  readonly store: Store;
+  readonly keyring: Keyring;
+  readonly state: State;
+  readonly index: Index;
+  readonly journal: Journal;
+  readonly agents: Agents;
+  readonly toolbox: Toolbox;
+  readonly pauses: Pauses;
+  readonly spending: Spending;
+  readonly ownership: Ownership;
+}
 
 export interface Foundations {
-  site: SiteParts;
+  setup: ConnectedConfig;
   nats: NatsConnection;
   index: Index;
   log: Logger;
@@ -27,14 +48,22 @@ export interface Foundations {
   agents: string[];
 }
 
-export async function openCore({ site, nats, index, log, agents: agentNames }: Foundations): Promise<Core> {
-  const store = await openStore(nats, site.config.nats);
-  const keyring = await Keyring.open(store.keys, site.config.keys, store);
+export async function openParts({
+  setup,
+  nats,
+  index,
+  log,
+  agents: agentNames,
+}: Foundations): Promise<HubParts> {
+  const store = await openStore(nats, setup.config.nats);
+  const keyring = await Keyring.open(store.keys, setup.config.keys, store);
   const state = new State({ bucket: store.state, key: keyring.derive('state') });
   const journal = await Journal.open(store, keyring, index, log);
+  // Reading the latest seal sets the journal's clock.
+  await new Seals(store, new Signer(keyring), journal.clock).end();
 
   const names = new Names(state);
-  const toolbox = new Toolbox(() => core.site);
+  const toolbox = new Toolbox(() => parts.setup);
   const agents = new Agents({
     nats,
     keyring,
@@ -43,17 +72,17 @@ export async function openCore({ site, nats, index, log, agents: agentNames }: F
     grantFor: (declaration) =>
       grantFor(declaration, {
         whyMissing: (tool) => toolbox.whyMissing(tool),
-        allowed: core.site.config.agents[declaration.name]?.grant,
+        allowed: parts.setup.config.agents[declaration.name]?.grant,
       }),
   });
   const chores = new Chores(log);
-  const leases = site.config.nats ? new SharedLeases(nats, store.replicas) : soleLease();
-  const core: Core = {
-    site: await prepareSite(site, names),
+  const leases = setup.config.nats ? new SharedLeases(nats, store.replicas) : soleLease();
+  const parts: HubParts = {
+    setup: await prepareSetup(setup, names),
     log,
     chores,
     ownership: new Ownership(leases, chores, log),
-    access: new Access(state, site.config.access, () => core.site.config.publicUrl),
+    access: new Access(state, setup.config.access, () => parts.setup.config.publicUrl),
     nats,
     store,
     keyring,
@@ -66,5 +95,5 @@ export async function openCore({ site, nats, index, log, agents: agentNames }: F
     spending: new Spending(state),
   };
   await Promise.all(agentNames.map((name) => agents.admit(name)));
-  return core;
+  return parts;
 }

@@ -20,7 +20,7 @@ export class Forbidden extends Refused {
   override name = 'Forbidden';
 }
 
-/** A passing failure. After a write, it also means that the write may have happened. */
+/** A temporary failure. After a write, it also means that the write may have happened. */
 export class Unavailable extends Error {
   override name = 'Unavailable';
   readonly retryAfterMs: number | undefined;

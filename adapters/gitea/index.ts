@@ -1,13 +1,13 @@
 import { defineAdapter } from '../../schemas/ports/adapter.ts';
 import type { Receiver } from '../../schemas/ports/receive.ts';
-import { ForgeSettings, forgeConnection } from '../forge/connection.ts';
-import type { Forge } from '../forge/forge.ts';
-import { Account, Listed, unarchived } from '../forge/github-style/payloads.ts';
-import { repositoryPath } from '../forge/github-style/repository.ts';
-import { kindOf, payloadOf, translateEvent } from '../forge/github-style/webhook.ts';
-import { apiBase, Rest } from '../forge/rest.ts';
-import { readJson } from '../payload/json.ts';
-import { isHmacOf } from '../payload/signature.ts';
+import { ForgeSettings, forgeConnection } from '../kit/forge/connection.ts';
+import type { Forge } from '../kit/forge/forge.ts';
+import { Account, Listed, unarchived } from '../kit/forge/github-style/payloads.ts';
+import { repositoryPath } from '../kit/forge/github-style/repository.ts';
+import { kindOf, payloadOf, translateEvent } from '../kit/forge/github-style/webhook.ts';
+import { apiBase, Rest } from '../kit/forge/rest.ts';
+import { readJson } from '../kit/payload/json.ts';
+import { isHmacOf } from '../kit/payload/signature.ts';
 import { GiteaRepository } from './repository.ts';
 
 const receiver: Receiver = {

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { Refused } from '../../schemas/errors.ts';
-import type { Proposal, Repository, Review } from '../forge/forge.ts';
-import { DRAFT_TITLE, Text } from '../forge/github-style/payloads.ts';
-import { GitHubStyleRepository } from '../forge/github-style/repository.ts';
-import { wasAnswered } from '../forge/rest.ts';
+import type { Proposal, Repository, Review } from '../kit/forge/forge.ts';
+import { DRAFT_TITLE, Text } from '../kit/forge/github-style/payloads.ts';
+import { GitHubStyleRepository } from '../kit/forge/github-style/repository.ts';
+import { wasAnswered } from '../kit/forge/rest.ts';
 
 const NEEDS_ADMIN = "Gitea tells who may push only to a repository's administrators";
 

@@ -1,8 +1,8 @@
 import { type KeyObject, sign } from 'node:crypto';
 import { z } from 'zod';
-import { Listed } from '../forge/github-style/payloads.ts';
-import { repositoryPath } from '../forge/github-style/repository.ts';
-import { type Rest, wasAnswered } from '../forge/rest.ts';
+import { Listed } from '../kit/forge/github-style/payloads.ts';
+import { repositoryPath } from '../kit/forge/github-style/repository.ts';
+import { type Rest, wasAnswered } from '../kit/forge/rest.ts';
 import type { Credential } from './credential.ts';
 
 /** A token lasts an hour, and must outlast the clone that it is used for. */

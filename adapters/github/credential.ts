@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import type { Check } from '../../schemas/ports/adapter.ts';
-import { Account, Listed, Repo } from '../forge/github-style/payloads.ts';
-import { repositoryPath } from '../forge/github-style/repository.ts';
-import type { Rest } from '../forge/rest.ts';
+import { Account, Listed, Repo } from '../kit/forge/github-style/payloads.ts';
+import { repositoryPath } from '../kit/forge/github-style/repository.ts';
+import type { Rest } from '../kit/forge/rest.ts';
 
 /** A token or an app. */
 export interface Credential {

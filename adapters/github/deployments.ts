@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { CommitId } from '../../schemas/names.ts';
-import type { Deployment } from '../forge/forge.ts';
-import { Account } from '../forge/github-style/payloads.ts';
-import { first, type Rest } from '../forge/rest.ts';
-import { SenderTime } from '../payload/time.ts';
+import type { Deployment } from '../kit/forge/forge.ts';
+import { Account } from '../kit/forge/github-style/payloads.ts';
+import { first, type Rest } from '../kit/forge/rest.ts';
+import { SenderTime } from '../kit/payload/time.ts';
 
 /** GitHub lists deployments by when they began, and one may wait this long for its approval. */
 const LONGEST_DEPLOYMENT_MS = 24 * 3_600_000;

@@ -61,7 +61,7 @@ test('an app that may not comment is told which permission it lacks', async () =
   });
 });
 
-test('a secondary rate limit that comes as 403 is a passing failure', async () => {
+test('a secondary rate limit that comes as 403 is a temporary failure', async () => {
   const { forge, code } = await onGitHub();
   forge.quota.remaining = 0;
   await expect(code.comments.pull_request.find(thread)).rejects.toMatchObject({

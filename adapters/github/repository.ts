@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import type { ChangedFile, Repository, Review } from '../forge/forge.ts';
-import { Text } from '../forge/github-style/payloads.ts';
-import { GitHubStyleRepository, repositoryPath } from '../forge/github-style/repository.ts';
-import { all, ifMissing } from '../forge/rest.ts';
+import type { ChangedFile, Repository, Review } from '../kit/forge/forge.ts';
+import { Text } from '../kit/forge/github-style/payloads.ts';
+import { GitHubStyleRepository, repositoryPath } from '../kit/forge/github-style/repository.ts';
+import { all, ifMissing } from '../kit/forge/rest.ts';
 import type { Credential } from './credential.ts';
 import { deploymentsSince } from './deployments.ts';
 

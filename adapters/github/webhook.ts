@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import type { Receiver, Translation } from '../../schemas/ports/receive.ts';
-import { oneLine } from '../../schemas/text.ts';
-import { Repo, visibilityOf } from '../forge/github-style/payloads.ts';
-import { kindOf, payloadOf, translateEvent } from '../forge/github-style/webhook.ts';
-import { deploymentOf } from '../forge/translations.ts';
-import { readAs, readJson } from '../payload/json.ts';
-import { isHmacOf } from '../payload/signature.ts';
+import { oneLine } from '../../text/wording.ts';
+import { Repo, visibilityOf } from '../kit/forge/github-style/payloads.ts';
+import { kindOf, payloadOf, translateEvent } from '../kit/forge/github-style/webhook.ts';
+import { deploymentOf } from '../kit/forge/translations.ts';
+import { readAs, readJson } from '../kit/payload/json.ts';
+import { isHmacOf } from '../kit/payload/signature.ts';
 import { Deployed, DeploymentStatus, succeeded } from './deployments.ts';
 
 const DeploymentEvent = z.object({

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { CommitId } from '../../schemas/names.ts';
-import type { ChangedFile, Comment } from '../forge/forge.ts';
-import { SenderTime } from '../payload/time.ts';
+import type { ChangedFile, Comment } from '../kit/forge/forge.ts';
+import { SenderTime } from '../kit/payload/time.ts';
 import { Account, MergeRequest } from './payloads.ts';
 
 const Access = z.object({ access_level: z.number() }).nullish();

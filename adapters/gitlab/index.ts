@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { defineAdapter } from '../../schemas/ports/adapter.ts';
-import { ForgeSettings, forgeConnection } from '../forge/connection.ts';
-import type { Forge } from '../forge/forge.ts';
-import { apiBase, Rest } from '../forge/rest.ts';
+import { ForgeSettings, forgeConnection } from '../kit/forge/connection.ts';
+import type { Forge } from '../kit/forge/forge.ts';
+import { apiBase, Rest } from '../kit/forge/rest.ts';
 import { Account } from './payloads.ts';
 import { GitLabRepository } from './repository.ts';
 import { receiver } from './webhook.ts';

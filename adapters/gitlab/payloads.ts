@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { PullRequest, User } from '../forge/forge.ts';
-import { SenderTime } from '../payload/time.ts';
+import type { PullRequest, User } from '../kit/forge/forge.ts';
+import { SenderTime } from '../kit/payload/time.ts';
 
 export const Account = z
   .object({ id: z.number().optional(), username: z.string(), bot: z.boolean().optional() })

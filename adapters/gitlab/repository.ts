@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Unavailable } from '../../schemas/errors.ts';
-import type { Proposal, PullRequest, Repository, Review } from '../forge/forge.ts';
-import { all, ifMissing, ifRefused, type Rest } from '../forge/rest.ts';
+import type { Proposal, PullRequest, Repository, Review } from '../kit/forge/forge.ts';
+import { all, ifMissing, ifRefused, type Rest } from '../kit/forge/rest.ts';
 import { Deployed, Diff, Note, Project, Request } from './answers.ts';
 import { Account, pullRequestOf } from './payloads.ts';
 

@@ -1,13 +1,13 @@
 import { z } from 'zod';
 import { CommitId } from '../../schemas/names.ts';
 import type { Receiver, Translation } from '../../schemas/ports/receive.ts';
-import { isSameSecret } from '../../schemas/secrets.ts';
-import { oneLine } from '../../schemas/text.ts';
-import type { Visibility } from '../forge/forge.ts';
-import { commandOf, deploymentOf, reviewOf } from '../forge/translations.ts';
-import { readAs, readJson } from '../payload/json.ts';
-import { standardSignature } from '../payload/signature.ts';
-import { SenderTime } from '../payload/time.ts';
+import { isSameSecret } from '../../text/same-secret.ts';
+import { oneLine } from '../../text/wording.ts';
+import type { Visibility } from '../kit/forge/forge.ts';
+import { commandOf, deploymentOf, reviewOf } from '../kit/forge/translations.ts';
+import { readAs, readJson } from '../kit/payload/json.ts';
+import { standardSignature } from '../kit/payload/signature.ts';
+import { SenderTime } from '../kit/payload/time.ts';
 import { Account, MergeRequest, pullRequestOf } from './payloads.ts';
 
 /** An internal project counts as public, since anyone who can sign up may read it. */

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { NotFound } from '../../schemas/errors.ts';
 import type { BuildRef } from '../../schemas/events.ts';
-import type { HttpClient } from '../http/client.ts';
+import type { HttpClient } from '../kit/http/client.ts';
 import { pathOf } from './jobs.ts';
 
 /** A question to the REST API. Without its `tree`, Jenkins would send far more and still leave fields out. */

@@ -3,7 +3,7 @@ import { isRepositoryOf } from '../../schemas/config/matching.ts';
 import type { Project } from '../../schemas/config/project.ts';
 import type { BuildRef, References } from '../../schemas/events.ts';
 import type { Labels } from '../../schemas/names.ts';
-import { webUrl } from '../payload/url.ts';
+import { webUrl } from '../kit/payload/url.ts';
 import { type JenkinsApi, listOf, Text } from './api.ts';
 import { givenFields } from './fields.ts';
 import { jobOf, leafOf, pathOf } from './jobs.ts';

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { BuildRef } from '../../schemas/events.ts';
-import { webUrl } from '../payload/url.ts';
+import { webUrl } from '../kit/payload/url.ts';
 import { type JenkinsApi, listOf, orNothing, Text } from './api.ts';
 import { buildOf, isJobName, jobAt, jobNamed, pathOf } from './jobs.ts';
 import { readLog } from './log.ts';

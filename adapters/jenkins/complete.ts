@@ -3,11 +3,11 @@ import type { Project } from '../../schemas/config/project.ts';
 import { BadInput, Refused } from '../../schemas/errors.ts';
 import type { BuildRef, Event } from '../../schemas/events.ts';
 import type { TestReport } from '../../schemas/test-report.ts';
+import { readForResult } from '../kit/reports/files.ts';
+import { readJenkinsReport } from '../kit/reports/jenkins-json.ts';
 import type { JenkinsApi } from './api.ts';
 import { readCheckout } from './checkout.ts';
 import { pathOf } from './jobs.ts';
-import { readForResult } from './reports/files.ts';
-import { readJenkinsReport } from './reports/jenkins-json.ts';
 
 // No `stdout`: Jenkins repeats a suite's whole output in each of its cases.
 const CASES =

@@ -103,7 +103,7 @@ describe('completing an event', () => {
     expect(elsewhere.requests).toEqual([]);
   });
 
-  test('an outage is a passing failure, and a deleted build is not', async () => {
+  test('an outage is a temporary failure, and a deleted build is not', async () => {
     const { jenkins, complete } = await setUp();
     await expect(complete('shop/main', 1)).rejects.toThrow(NotFound);
     jenkins.server.respond = () => ({ status: 503 });

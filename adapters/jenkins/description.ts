@@ -2,8 +2,8 @@ import { z } from 'zod';
 import type { AddressOf } from '../../schemas/address.ts';
 import { NotFound } from '../../schemas/errors.ts';
 import type { Comments, Posted, Reply, Thread } from '../../schemas/ports/reply.ts';
-import { renderPlain } from '../markup/plain.ts';
-import { renderWithin } from '../markup/within.ts';
+import { renderPlain } from '../kit/markup/plain.ts';
+import { renderWithin } from '../kit/markup/within.ts';
 import { type JenkinsApi, Text } from './api.ts';
 import { pathOf } from './jobs.ts';
 

@@ -3,7 +3,7 @@ import type { BuildRef, DraftEvent, References, TestResultEvent } from '../../sc
 import type { Labels } from '../../schemas/names.ts';
 import type { Translation } from '../../schemas/ports/receive.ts';
 import type { TestReport } from '../../schemas/test-report.ts';
-import { counted } from '../../schemas/text.ts';
+import { counted } from '../../text/wording.ts';
 import { type DeployJob, deploymentOf } from './deployments.ts';
 
 type Result = TestResultEvent['result'];

@@ -1,6 +1,6 @@
 import type { BuildRef } from '../../schemas/events.ts';
+import { plainOutput } from '../kit/reports/console.ts';
 import type { JenkinsApi } from './api.ts';
-import { plainOutput } from './console.ts';
 
 export const TAIL_BYTES = 2 * 1024 * 1024;
 const NEWLINE = 0x0a;

@@ -1,7 +1,7 @@
 import { BadInput, messageOf } from '../../schemas/errors.ts';
 import type { Webhook } from '../../schemas/ports/receive.ts';
-import { looksLikeTestReport } from './reports/index.ts';
-import type { NamedBytes } from './reports/unpack.ts';
+import { looksLikeTestReport } from '../kit/reports/index.ts';
+import type { NamedBytes } from '../kit/reports/unpack.ts';
 
 const MOST_FILES = 5000;
 

@@ -3,7 +3,7 @@ import { globMatcher } from '../../schemas/config/matching.ts';
 import type { Project } from '../../schemas/config/project.ts';
 import { messageOf } from '../../schemas/errors.ts';
 import type { Check, Discovery } from '../../schemas/ports/adapter.ts';
-import { counted } from '../../schemas/text.ts';
+import { counted } from '../../text/wording.ts';
 import type { JenkinsApi } from './api.ts';
 import { listJobs } from './folders.ts';
 

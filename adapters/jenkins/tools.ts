@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Refused } from '../../schemas/errors.ts';
 import type { BuildRef } from '../../schemas/events.ts';
 import type { ToolHandlers, ToolScope } from '../../schemas/ports/tools.ts';
-import { oneLine } from '../../schemas/text.ts';
+import { oneLine } from '../../text/wording.ts';
 import { type JenkinsApi, listOf, orNothing, Text } from './api.ts';
 import { readCheckout } from './checkout.ts';
 import { failedChildren } from './children.ts';

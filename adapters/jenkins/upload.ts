@@ -3,15 +3,15 @@ import { z } from 'zod';
 import { BadInput } from '../../schemas/errors.ts';
 import { parseOr } from '../../schemas/parse.ts';
 import type { Translation, Webhook } from '../../schemas/ports/receive.ts';
-import { webUrl } from '../payload/url.ts';
+import { webUrl } from '../kit/payload/url.ts';
+import { decodeLoosely } from '../kit/reports/decode.ts';
+import { readForResult, readReports, unpackReports } from '../kit/reports/files.ts';
+import { type NamedBytes, Unpacker } from '../kit/reports/unpack.ts';
 import { BuildResult, testResultOf } from './events.ts';
 import { CommitField, Field, givenFields, JobField, NumberField } from './fields.ts';
 import { buildOf, jobNamed } from './jobs.ts';
 import { tailOf } from './log.ts';
 import { readUpload } from './multipart.ts';
-import { decodeLoosely } from './reports/decode.ts';
-import { readForResult, readReports, unpackReports } from './reports/files.ts';
-import { type NamedBytes, Unpacker } from './reports/unpack.ts';
 import { branchIn, pullRequestOf, withoutLogin } from './revision.ts';
 
 const Query = z.object({

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { Forbidden, NotFound, Refused, Unauthenticated, Unavailable } from '../../schemas/errors.ts';
-import { HttpClient, type HttpRequest } from '../http/client.ts';
-import { type Answer, errorFor, retryAfterMs, timeOf } from '../http/failure.ts';
-import { authorizationOf } from '../http/login.ts';
+import { HttpClient, type HttpRequest } from '../kit/http/client.ts';
+import { type Answer, errorFor, retryAfterMs, timeOf } from '../kit/http/failure.ts';
+import { authorizationOf } from '../kit/http/login.ts';
 import { browseUrl, FIELDS, Issue, idOf, User } from './issue.ts';
 import type { JiraSettings } from './settings.ts';
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { IssueCreatedEvent } from '../../schemas/events.ts';
-import { SenderTime } from '../payload/time.ts';
+import { SenderTime } from '../kit/payload/time.ts';
 import { AdfNode, plainFromAdf } from './text/from-adf.ts';
 import { plainFromWiki } from './text/from-wiki.ts';
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { Duration, HttpUrl, Secret } from '../../schemas/config/values.ts';
-import { httpSettings } from '../http/client.ts';
+import { httpSettings } from '../kit/http/client.ts';
 
 const TicketSettings = z.strictObject({
   project: z.string().optional().describe('For events whose project has no jiraProject'),

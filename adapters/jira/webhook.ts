@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import type { Receiver, Translation, Webhook } from '../../schemas/ports/receive.ts';
-import { oneLine } from '../../schemas/text.ts';
-import { readCommand } from '../payload/command.ts';
-import { readAs, readJson } from '../payload/json.ts';
-import { isHmacOf } from '../payload/signature.ts';
+import { oneLine } from '../../text/wording.ts';
+import { readCommand } from '../kit/payload/command.ts';
+import { readAs, readJson } from '../kit/payload/json.ts';
+import { isHmacOf } from '../kit/payload/signature.ts';
 import { INTERNAL } from './comments.ts';
 import { browseUrl, contentOf, Id, Issue, idOf, lenient, RichText, User } from './issue.ts';
 import { OUR_TICKET } from './labels.ts';

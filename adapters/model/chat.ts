@@ -8,7 +8,7 @@ import {
 import { messageOf, Unavailable } from '../../schemas/errors.ts';
 import type { ParsedArguments, ToolResult } from '../../schemas/tools/index.ts';
 import type { ModelMessage } from '../../schemas/tools/model.ts';
-import { HttpClient } from '../http/client.ts';
+import { HttpClient } from '../kit/http/client.ts';
 import { estimateTokens, fitPrompt } from './budget.ts';
 import { providers } from './providers.ts';
 import type { ModelSettings } from './settings.ts';

@@ -51,7 +51,7 @@ describe.each(['openai', 'anthropic'] as const)('%s', (provider) => {
     expect(model.requests[1].text).toContain('the text of a.ts');
   });
 
-  test('asks once, and tells a passing failure from a refusal', async () => {
+  test('asks once, and tells a temporary failure from a refusal', async () => {
     const model = await startModel(provider);
     await expect(ask({ ...model.connection, apiKey: 'wrong' })).rejects.toThrow(Refused);
     model.fault = () => 'rate-limited';

@@ -1,5 +1,5 @@
 import type { BaseChatModel, BaseChatModelCallOptions } from '@langchain/core/language_models/chat_models';
-import { authorizationOf } from '../http/login.ts';
+import { authorizationOf } from '../kit/http/login.ts';
 import type { ModelSettings } from './settings.ts';
 
 interface ChatOptions {

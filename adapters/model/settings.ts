@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Duration, Secret } from '../../schemas/config/values.ts';
 import { LONGEST_MODEL_CALL_MS } from '../../schemas/tools/model.ts';
-import { httpSettings } from '../http/client.ts';
+import { httpSettings } from '../kit/http/client.ts';
 
 export const ModelSettings = z.strictObject({
   ...httpSettings,

@@ -1,8 +1,8 @@
 import { z } from 'zod';
 import { HttpUrl, Secret } from '../../schemas/config/values.ts';
 import { defineAdapter } from '../../schemas/ports/adapter.ts';
-import { HttpClient, httpSettings } from '../http/client.ts';
-import { authorizationOf } from '../http/login.ts';
+import { HttpClient, httpSettings } from '../kit/http/client.ts';
+import { authorizationOf } from '../kit/http/login.ts';
 import { checkQueries, metricTools } from './metrics.ts';
 import { ruleTools } from './rules.ts';
 import { alertReceiver } from './webhook.ts';

@@ -3,7 +3,7 @@ import { messageOf, Refused } from '../../schemas/errors.ts';
 import { Labels } from '../../schemas/names.ts';
 import type { Check } from '../../schemas/ports/adapter.ts';
 import type { ToolHandlers } from '../../schemas/ports/tools.ts';
-import type { HttpClient, HttpRequest } from '../http/client.ts';
+import type { HttpClient, HttpRequest } from '../kit/http/client.ts';
 
 const USUAL_LIMIT = 50;
 /** Proxies often allow only GET, and refuse long URLs. */

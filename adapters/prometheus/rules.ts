@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Labels } from '../../schemas/names.ts';
 import type { ToolHandlers } from '../../schemas/ports/tools.ts';
-import type { HttpClient } from '../http/client.ts';
+import type { HttpClient } from '../kit/http/client.ts';
 
 const Rule = z.object({ name: z.string(), query: z.string().default(''), labels: Labels.nullish() });
 const Groups = z.object({

@@ -2,11 +2,11 @@ import { z } from 'zod';
 import { BadInput } from '../../schemas/errors.ts';
 import type { Alert } from '../../schemas/events.ts';
 import type { Receiver, TranslatedEvent, Translation, Webhook } from '../../schemas/ports/receive.ts';
-import { batchesOf } from '../payload/batches.ts';
-import { readAs, readJson } from '../payload/json.ts';
-import { isHmacOf } from '../payload/signature.ts';
-import { SenderTime } from '../payload/time.ts';
-import { webUrl } from '../payload/url.ts';
+import { batchesOf } from '../kit/payload/batches.ts';
+import { readAs, readJson } from '../kit/payload/json.ts';
+import { isHmacOf } from '../kit/payload/signature.ts';
+import { SenderTime } from '../kit/payload/time.ts';
+import { webUrl } from '../kit/payload/url.ts';
 import { canonical, Group } from './group.ts';
 import { expressionIn } from './link.ts';
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { NotFound, Refused, Unavailable } from '../../schemas/errors.ts';
-import { HttpClient, type HttpOptions, type HttpRequest } from '../http/client.ts';
-import { authorizationOf } from '../http/login.ts';
+import { HttpClient, type HttpOptions, type HttpRequest } from '../kit/http/client.ts';
+import { authorizationOf } from '../kit/http/login.ts';
 
 const Outcome = z.object({
   ok: z.boolean(),
@@ -9,7 +9,7 @@ const Outcome = z.object({
   needed: z.string().optional(),
 });
 
-const PASSING = new Set([
+const TEMPORARY = new Set([
   'ratelimited',
   'internal_error',
   'fatal_error',
@@ -26,7 +26,7 @@ const ADVICE: Record<string, string> = {
 function errorOf({ error, needed }: z.infer<typeof Outcome>): Error {
   const advice = needed ? `give the app the scope ${needed}` : ADVICE[error];
   const message = `Slack answered ${error}${advice ? `; ${advice}` : ''}`;
-  if (PASSING.has(error)) return new Unavailable(message);
+  if (TEMPORARY.has(error)) return new Unavailable(message);
   return GONE.has(error) ? new NotFound(message) : new Refused(message);
 }
 

@@ -3,7 +3,7 @@ import type { AddressOf } from '../../schemas/address.ts';
 import { messageOf, NotFound } from '../../schemas/errors.ts';
 import type { Check } from '../../schemas/ports/adapter.ts';
 import type { Comments, Posted, Reply, Thread } from '../../schemas/ports/reply.ts';
-import { isOver } from '../payload/status.ts';
+import { isOver } from '../kit/payload/status.ts';
 import type { SlackApi } from './api.ts';
 import { slackMessage } from './render.ts';
 

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Duration, Secret } from '../../schemas/config/values.ts';
 import { defineAdapter } from '../../schemas/ports/adapter.ts';
-import { HttpClient, httpSettings } from '../http/client.ts';
+import { HttpClient, httpSettings } from '../kit/http/client.ts';
 import { SlackApi } from './api.ts';
 import { Channel } from './channel.ts';
 import { slackMessage } from './render.ts';

@@ -1,9 +1,9 @@
 import type { Block, Document, Inline } from '../../schemas/document.ts';
 import type { Reply } from '../../schemas/ports/reply.ts';
-import { oneLine } from '../../schemas/text.ts';
-import { renderPlain } from '../markup/plain.ts';
-import { renderWithin } from '../markup/within.ts';
-import { webUrl } from '../payload/url.ts';
+import { oneLine } from '../../text/wording.ts';
+import { renderPlain } from '../kit/markup/plain.ts';
+import { renderWithin } from '../kit/markup/within.ts';
+import { webUrl } from '../kit/payload/url.ts';
 
 const LONGEST_SECTION = 3000;
 

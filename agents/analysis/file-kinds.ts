@@ -1,4 +1,4 @@
-import { extensionOf } from '../../schemas/paths.ts';
+import { extensionOf } from '../../text/paths.ts';
 
 export const SOURCE_EXTENSIONS =
   `java kt kts scala groovy clj js jsx mjs cjs ts tsx mts cts vue svelte py pyx go rb erb rs

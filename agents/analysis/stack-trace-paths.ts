@@ -1,4 +1,4 @@
-import { nameOf, stemOf } from '../../schemas/paths.ts';
+import { nameOf, stemOf } from '../../text/paths.ts';
 import type { Hub } from '../kit/agent.ts';
 import type { Frame } from './stack-trace.ts';
 

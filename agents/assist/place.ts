@@ -1,6 +1,6 @@
 import type { CodeRequest } from '../../schemas/editor.ts';
 import { Refused } from '../../schemas/errors.ts';
-import { counted } from '../../schemas/text.ts';
+import { counted } from '../../text/wording.ts';
 
 const CONTEXT_LINES = 150;
 const LONGEST_TARGET = 40_000;

@@ -7,7 +7,7 @@ import type { Grant } from '../../schemas/declaration.ts';
 import { UsageError } from '../../schemas/errors.ts';
 import type { LoadedAgent } from '../kit/load.ts';
 import { startReplica } from '../kit/replica.ts';
-import { openBrokerDoor } from './broker-door.ts';
+import { openBrokerServer } from './broker-server.ts';
 import { type Mapping, offerOf } from './offer.ts';
 import { argumentsFor, reportIn } from './translate.ts';
 
@@ -35,13 +35,13 @@ export async function openBridge(settings: BridgeSettings, stopping?: AbortSigna
       throw new UsageError(
         'it needs tools, but cannot reach a broker on loopback; set brokerListen and brokerUrl',
       );
-    const door = await openBrokerDoor(settings);
+    const broker = await openBrokerServer(settings);
 
     return {
       declaration,
       lost: peer.lost,
       run: (event, hub) =>
-        door.admit(hub, declaration.needs, async (pass) => {
+        broker.admit(hub, declaration.needs, async (pass) => {
           const tool = toolFor(event.type);
           const meta = { trace_id: event.trace_id, intent: event.type, 'signalbox/broker': pass };
           const call = { name: tool.name, arguments: argumentsFor(tool, event), meta };
@@ -54,7 +54,7 @@ export async function openBridge(settings: BridgeSettings, stopping?: AbortSigna
           return reportIn(answer);
         }),
       async close() {
-        await Promise.all([door.close(), peer.close()]);
+        await Promise.all([broker.close(), peer.close()]);
       },
     };
   } catch (error) {

@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { failureOf, textOf } from '../../bus/mcp.ts';
 import { Refused } from '../../schemas/errors.ts';
 import type { Event } from '../../schemas/events.ts';
-import { oneLine } from '../../schemas/text.ts';
+import { oneLine } from '../../text/wording.ts';
 
 const Titled = z.looseObject({ title: z.string() });
 const TextParameter = z.object({ type: z.literal('string') });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { forStrangers } from '../../hub/replies/audience.ts';
+import { forStrangers } from '../../hub/policy/access/audience.ts';
 import { Refused } from '../../schemas/errors.ts';
 import { Report } from '../../schemas/report.ts';
 import { brokenShop, changeToolsOn, RIGHT, WRONG } from '../../test/support/changes.ts';

@@ -1,6 +1,6 @@
 import type { TestResultEvent } from '../../schemas/events.ts';
-import { oneLine, shortCommit } from '../../schemas/text.ts';
 import type { ToolResult } from '../../schemas/tools/index.ts';
+import { oneLine, shortCommit } from '../../text/wording.ts';
 import type { Hub } from '../kit/agent.ts';
 import { orRefusal, type Refusal } from '../kit/refusal.ts';
 import { tryCall } from '../kit/try-call.ts';

@@ -1,7 +1,7 @@
 import type { Evidence, ReportInput } from '../../schemas/report.ts';
-import { counted, oneLine, shortCommit } from '../../schemas/text.ts';
 import type { TestName } from '../../schemas/tools/changes.ts';
 import type { ToolResult } from '../../schemas/tools/index.ts';
+import { counted, oneLine, shortCommit } from '../../text/wording.ts';
 import { hunksOf } from '../analysis/bisect/hunks.ts';
 import { isSuite } from '../analysis/bisect/results.ts';
 import { code } from '../triage/names.ts';

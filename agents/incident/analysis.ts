@@ -1,4 +1,4 @@
-import { oneLine, shortCommit } from '../../schemas/text.ts';
+import { oneLine, shortCommit } from '../../text/wording.ts';
 import type { Change, Deployment } from './changes.ts';
 import type { Conclusion } from './conclusion.ts';
 import type { Incident } from './incident.ts';

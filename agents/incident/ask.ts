@@ -8,7 +8,7 @@ export type Ask = <Name extends ToolName>(
 
 /**
  * An outage may well take Prometheus or the forge with it. A report that says what it lacks serves
- * whoever is on call better than a retry, so even a passing failure is only missing evidence.
+ * whoever is on call better than a retry, so even a temporary failure is only missing evidence.
  * The alerts of one notification need much the same evidence, so each question is put once.
  */
 export function asker(hub: Pick<Hub, 'has' | 'call' | 'signal'>): Ask {

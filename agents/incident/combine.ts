@@ -1,5 +1,5 @@
 import { Report } from '../../schemas/report.ts';
-import { counted, oneLine } from '../../schemas/text.ts';
+import { counted, oneLine } from '../../text/wording.ts';
 import { sumOf } from '../analysis/ranking.ts';
 import type { Analysis } from './analysis.ts';
 import { alertNames } from './evidence.ts';

@@ -1,5 +1,5 @@
 import type { Evidence } from '../../schemas/report.ts';
-import { counted, oneLine, shortCommit } from '../../schemas/text.ts';
+import { counted, oneLine, shortCommit } from '../../text/wording.ts';
 import { movementOf } from '../analysis/diagnose/shift.ts';
 import { figure } from '../analysis/diagnose/statistics.ts';
 import { type Analysis, nameOf, versionOf } from './analysis.ts';

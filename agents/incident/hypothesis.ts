@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Report } from '../../schemas/report.ts';
-import { oneLine, shortCommit } from '../../schemas/text.ts';
+import { oneLine, shortCommit } from '../../text/wording.ts';
 import type { Hub } from '../kit/agent.ts';
 import { consultModel } from '../model/consult.ts';
 import type { Analysis } from './analysis.ts';

@@ -1,9 +1,9 @@
 import { beforeAll, describe, expect, it } from 'vitest';
-import { renderPlain } from '../../adapters/markup/plain.ts';
-import { composeReport } from '../../schemas/compose.ts';
+import { renderPlain } from '../../adapters/kit/markup/plain.ts';
 import { Unavailable } from '../../schemas/errors.ts';
 import { TestRepository } from '../../test/support/git.ts';
 import { modelSaying, repositoryAnswers, toolHub } from '../../test/support/tool-hub.ts';
+import { composeReport } from '../../text/compose.ts';
 import incident from './index.ts';
 
 const at = (time: string, day = 10) => `2026-03-${String(day).padStart(2, '0')}T${time}:00.000Z`;

@@ -1,8 +1,8 @@
 import { hasLabels } from '../../schemas/config/matching.ts';
 import { environmentIn } from '../../schemas/environment.ts';
 import type { Alert, IncidentEvent } from '../../schemas/events.ts';
-import { oneLine } from '../../schemas/text.ts';
 import type { ToolResult } from '../../schemas/tools/index.ts';
+import { oneLine } from '../../text/wording.ts';
 
 export type Services = ToolResult<'services'>['services'];
 

@@ -1,5 +1,5 @@
 import ignore from 'ignore';
-import { isPlainGlob } from '../../schemas/paths.ts';
+import { isPlainGlob } from '../../text/paths.ts';
 import type { Analysis } from './analysis.ts';
 import type { Ask } from './ask.ts';
 import type { Conclusion } from './conclusion.ts';

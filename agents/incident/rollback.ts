@@ -1,4 +1,4 @@
-import { shortCommit } from '../../schemas/text.ts';
+import { shortCommit } from '../../text/wording.ts';
 import { type Analysis, versionOf } from './analysis.ts';
 import { type Deployment, isSameRelease } from './changes.ts';
 import type { Precedent } from './precedents.ts';

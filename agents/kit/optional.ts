@@ -1,6 +1,6 @@
 import { Refused } from '../../schemas/errors.ts';
 
-/** For evidence that a report can do without. A passing failure still fails the run, so that it is retried. */
+/** For evidence that a report can do without. A temporary failure still fails the run, so that it is retried. */
 export async function unlessRefused<Result>(call: Promise<Result>): Promise<Result | undefined> {
   try {
     return await call;

@@ -1,5 +1,5 @@
 import { Worker } from 'node:worker_threads';
-import { HEARTBEAT_MS, type RunMeta, USUAL_PATIENCE } from '../../bus/protocol.ts';
+import { HEARTBEAT_MS, type RunMeta, USUAL_SILENT_BEATS } from '../../bus/protocol.ts';
 import type { ReplicaOptions } from './replica.ts';
 
 /** The hub gives a run up first, so that a process which was only slow is spared. */
@@ -23,8 +23,8 @@ export function watchdog(): ReplicaOptions['onRun'] {
   const runs = new Set<RunMeta>();
   let thread: Worker | undefined;
   function windUp() {
-    let longest = USUAL_PATIENCE;
-    for (const { patience } of runs) longest = Math.max(longest, patience);
+    let longest = USUAL_SILENT_BEATS;
+    for (const { silentBeats } of runs) longest = Math.max(longest, silentBeats);
     Atomics.store(ticksLeft, 0, longest + GRACE);
   }
 

@@ -10,7 +10,7 @@ const TOOL_STEPS = 4;
 const CALLS_PER_STEP = 5;
 const ANSWERS = 2;
 /** All of a consultation's waiting. It is well under a run's usual timeout, so the evidence is still posted. */
-const PATIENCE_MS = LONGEST_MODEL_CALL_MS;
+const TIMEOUT_MS = LONGEST_MODEL_CALL_MS;
 
 export interface Consultation<Schema extends z.ZodObject> {
   /** The agent's own instructions. Never put users' text here: it belongs in `evidence`. */
@@ -85,7 +85,7 @@ async function converse<Schema extends z.ZodObject>(hub: Hub, consultation: Cons
   ];
 
   // Time is counted from the recorded answers and never from a clock, so that a replay asks the same questions.
-  let [timeLeft, stepsLeft, answersLeft] = [PATIENCE_MS, TOOL_STEPS, ANSWERS];
+  let [timeLeft, stepsLeft, answersLeft] = [TIMEOUT_MS, TOOL_STEPS, ANSWERS];
   while (timeLeft > 0 && answersLeft > 0) {
     const reply = await hub.call('model', {
       messages: [...messages],

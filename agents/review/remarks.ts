@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Finding } from '../../schemas/report.ts';
-import { oneLine } from '../../schemas/text.ts';
+import { oneLine } from '../../text/wording.ts';
 import type { Hub } from '../kit/agent.ts';
 import { consultModel } from '../model/consult.ts';
 import type { ChangedFile } from './diff.ts';

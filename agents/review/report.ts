@@ -1,6 +1,6 @@
 import type { ReviewCodeEvent } from '../../schemas/events.ts';
 import { type Evidence, type Finding, Report } from '../../schemas/report.ts';
-import { counted } from '../../schemas/text.ts';
+import { counted } from '../../text/wording.ts';
 import type { Outcome } from './check.ts';
 
 const MOST_SKIPPED = 5;

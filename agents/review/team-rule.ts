@@ -3,9 +3,9 @@ import picomatch from 'picomatch';
 import { parseAllDocuments } from 'yaml';
 import { z } from 'zod';
 import { parseOr } from '../../schemas/parse.ts';
-import { isPlainGlob, PLAIN_GLOB } from '../../schemas/paths.ts';
 import type { Finding } from '../../schemas/report.ts';
-import { oneLine } from '../../schemas/text.ts';
+import { isPlainGlob, PLAIN_GLOB } from '../../text/paths.ts';
+import { oneLine } from '../../text/wording.ts';
 import type { ChangedFile } from './diff.ts';
 import { parse, parserFor } from './parsers.ts';
 

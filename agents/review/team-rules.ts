@@ -2,7 +2,7 @@ import { applyPatch } from 'diff';
 import { messageOf } from '../../schemas/errors.ts';
 import type { ReviewCodeEvent } from '../../schemas/events.ts';
 import type { Finding } from '../../schemas/report.ts';
-import { oneLine } from '../../schemas/text.ts';
+import { oneLine } from '../../text/wording.ts';
 import type { Hub } from '../kit/agent.ts';
 import { unlessRefused } from '../kit/optional.ts';
 import type { ChangedFile } from './diff.ts';

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { stemOf } from '../../schemas/paths.ts';
+import { stemOf } from '../../text/paths.ts';
 import { stem } from '../analysis/words.ts';
 import type { Language } from './languages/language.ts';
 import { bareNameOf, casingOf, commonest, nameParts, pascal, topicOf } from './names.ts';

@@ -1,5 +1,5 @@
 import { type Evidence, Report, type Suggestion } from '../../schemas/report.ts';
-import { counted, oneLine, shortCommit } from '../../schemas/text.ts';
+import { counted, oneLine, shortCommit } from '../../text/wording.ts';
 import type { Draft } from './draft.ts';
 import { patchAdding } from './patch.ts';
 import type { SimilarChange } from './similar.ts';

@@ -1,5 +1,5 @@
 import type { Evidence, Suggestion } from '../../schemas/report.ts';
-import { shortCommit } from '../../schemas/text.ts';
+import { shortCommit } from '../../text/wording.ts';
 import { isTestPath } from '../analysis/stack-trace-paths.ts';
 import { rankSuspects, SUSPECTS_NEEDS, type Suspect } from '../analysis/suspects/index.ts';
 import type { Hub } from '../kit/agent.ts';

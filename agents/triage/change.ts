@@ -1,8 +1,8 @@
 import type { TestResultEvent } from '../../schemas/events.ts';
-import { isSameCommit } from '../../schemas/text.ts';
 import type { ToolResult } from '../../schemas/tools/index.ts';
 import type { Commit } from '../../schemas/tools/repository.ts';
 import type { TestHistory } from '../../schemas/tools/test-history.ts';
+import { isSameCommit } from '../../text/wording.ts';
 import { isProse, isSource } from '../analysis/file-kinds.ts';
 import { isTestPath } from '../analysis/stack-trace-paths.ts';
 import type { Hub } from '../kit/agent.ts';

@@ -1,5 +1,5 @@
 import type { TestCase } from '../../schemas/test-report.ts';
-import { clip } from '../../schemas/text.ts';
+import { clip } from '../../text/wording.ts';
 import { CUES } from '../analysis/log/cues.ts';
 import { failureText, linesOf } from './failure.ts';
 

@@ -1,5 +1,5 @@
 import type { TestCase } from '../../schemas/test-report.ts';
-import { oneLine } from '../../schemas/text.ts';
+import { oneLine } from '../../text/wording.ts';
 import { cleanLine } from '../analysis/log/clean.ts';
 import { CUES } from '../analysis/log/cues.ts';
 

@@ -1,5 +1,5 @@
 import type { TestCase } from '../../schemas/test-report.ts';
-import { oneLine } from '../../schemas/text.ts';
+import { oneLine } from '../../text/wording.ts';
 
 const NAME_CHARS = 100;
 const SCRIPT = /\.(?:[cm]?[jt]sx?|py|rb)$/;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Finding, Suggestion } from '../../schemas/report.ts';
-import { clip, oneLine } from '../../schemas/text.ts';
+import { clip, oneLine } from '../../text/wording.ts';
 import type { Hub } from '../kit/agent.ts';
 import { consultModel } from '../model/consult.ts';
 import { checkCommit, checkPatch, checkPlace, firstProblem, Patch } from '../model/grounding.ts';

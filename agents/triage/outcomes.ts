@@ -1,7 +1,7 @@
 import type { ReportInput } from '../../schemas/report.ts';
 import type { TestReport } from '../../schemas/test-report.ts';
-import { counted } from '../../schemas/text.ts';
 import type { WholeBuild } from '../../schemas/tools/test-history.ts';
+import { counted } from '../../text/wording.ts';
 import { listTests } from './names.ts';
 
 type Counts = Pick<TestReport, 'total' | 'failed' | 'skipped'>;

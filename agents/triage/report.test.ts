@@ -1,14 +1,14 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { renderPlain } from '../../adapters/markup/plain.ts';
-import { forStrangers } from '../../hub/replies/audience.ts';
-import { composeReport } from '../../schemas/compose.ts';
+import { renderPlain } from '../../adapters/kit/markup/plain.ts';
+import { forStrangers } from '../../hub/policy/access/audience.ts';
 import { Unavailable } from '../../schemas/errors.ts';
 import { TestRepository } from '../../test/support/git.ts';
 import { scratchDir } from '../../test/support/scratch.ts';
 import { modelSaying } from '../../test/support/tool-hub.ts';
 import { build, failure, triage } from '../../test/support/triage.ts';
+import { composeReport } from '../../text/compose.ts';
 
 const cart = (sum) => `export function total(items) {\n  return items.reduce((sum, item) => ${sum}, 0);\n}\n`;
 const cartTest =
@@ -161,7 +161,7 @@ test('an aborted build leaves the comment as it is', async () => {
   expect(report.all_clear).toBeUndefined();
 });
 
-test('a passing failure of a tool fails the run, so that it is tried again', async () => {
+test('a temporary failure of a tool fails the run, so that it is tried again', async () => {
   const answers = { test_history: () => Promise.reject(new Unavailable('busy')) };
   await expect(triage(build(1, { failures: [addsUp] }), { answers })).rejects.toThrow(Unavailable);
 });

@@ -1,5 +1,5 @@
 import type { Evidence, Finding, Report } from '../../schemas/report.ts';
-import { counted, oneLine, shortCommit } from '../../schemas/text.ts';
+import { counted, oneLine, shortCommit } from '../../text/wording.ts';
 import { type Cause, VERDICTS, type Verdict } from './cause.ts';
 import type { Context } from './context.ts';
 import { groupBy, headline } from './failure.ts';

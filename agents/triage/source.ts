@@ -1,5 +1,5 @@
 import type { Evidence } from '../../schemas/report.ts';
-import { clip } from '../../schemas/text.ts';
+import { clip } from '../../text/wording.ts';
 import type { Hub } from '../kit/agent.ts';
 import { tryCall } from '../kit/try-call.ts';
 import type { Cause } from './cause.ts';

@@ -1,5 +1,5 @@
 import type { TestCase } from '../../schemas/test-report.ts';
-import { counted } from '../../schemas/text.ts';
+import { counted } from '../../text/wording.ts';
 import { CUES } from '../analysis/log/cues.ts';
 import { type Frame, parseFrames } from '../analysis/stack-trace.ts';
 import { isTestPath, type LocatedFrame } from '../analysis/stack-trace-paths.ts';

@@ -1,8 +1,8 @@
 /** Judges one failure by its history. These are plain functions: all that they know is in their arguments. */
 
 import type { TestCase } from '../../schemas/test-report.ts';
-import { counted, isSameCommit } from '../../schemas/text.ts';
 import type { FailureHistory, Streak, TestHistory } from '../../schemas/tools/test-history.ts';
+import { counted, isSameCommit } from '../../text/wording.ts';
 import { CUES } from '../analysis/log/cues.ts';
 import { troubleKindOf } from '../analysis/log/trouble-kinds.ts';
 import type { Judgement } from './cause.ts';

@@ -11,15 +11,15 @@ const args = process.argv.slice(2);
 const [dir = ''] = args;
 // A copy of the index spares the writer from following all that is there before it may begin.
 cpSync(join(dir, 'data'), join(dir, 'writer'), { recursive: true, filter: (path) => !path.endsWith('nats') });
-const core = await openStoreOf(dir, join(dir, 'data/index.db'));
-const { sealer } = auditParts(core);
+const parts = await openStoreOf(dir, join(dir, 'data/index.db'));
+const { sealer } = auditParts(parts);
 
 const writer = fork(new URL('write.ts', import.meta.url), args);
 const written = once(writer, 'exit');
 while (!(await Promise.race([written, sleep(1000)]))) await sealer.seal();
 await sealer.sealEverything();
 
-core.journal.close();
-core.index.close();
-await core.nats.close();
+parts.journal.close();
+parts.index.close();
+await parts.nats.close();
 process.exitCode = writer.exitCode ?? 1;

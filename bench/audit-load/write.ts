@@ -1,9 +1,9 @@
 /** Writes traces through the real journal: `write.ts DIR FROM TO`. */
 import { join } from 'node:path';
 import { nanos } from '@nats-io/transport-node';
-import { refsOf } from '../../hub/index/refs.ts';
-import type { Task } from '../../hub/journal/label.ts';
-import { STREAMS, streamName } from '../../hub/journal/streams.ts';
+import type { Task } from '../../hub/store/format/label.ts';
+import { STREAMS, streamName } from '../../hub/store/format/streams.ts';
+import { refsOf } from '../../hub/store/index/refs.ts';
 import type { Event } from '../../schemas/events.ts';
 import { now } from '../../schemas/records.ts';
 import { Report } from '../../schemas/report.ts';

@@ -7,9 +7,9 @@ import type { NatsSettings } from '../../schemas/config/nats.ts';
 import { messageOf, UsageError } from '../../schemas/errors.ts';
 import { agentPermissions } from '../subjects.ts';
 import { supervise } from '../supervisor.ts';
-import { isFree, keepDoor, newPassword, readDoor, userOf } from './door.ts';
 import { endOnceThereIsRoom, tellsOfFullDisk } from './full-disk.ts';
 import { endLeftoverServer } from './leftover.ts';
+import { isFree, keepRemoteLogins, newPassword, readRemoteLogins, userOf } from './remote-logins.ts';
 
 /** NATS keeps each 4 MB block that it has read for some seconds, unless it nears this. */
 const MEMORY_TARGET = '512MiB';
@@ -43,9 +43,9 @@ export async function startEmbeddedServer({
   await mkdir(dir, { recursive: true, mode: 0o700 });
   await endLeftoverServer(dir);
 
-  const door = visitors.length > 0 ? await readDoor(dir) : undefined;
+  const logins = visitors.length > 0 ? await readRemoteLogins(dir) : undefined;
   const passwords = Object.fromEntries(
-    visitors.map((name) => [name, door?.passwords[name] ?? newPassword()]),
+    visitors.map((name) => [name, logins?.passwords[name] ?? newPassword()]),
   );
   const users = [
     { user: 'hub', password: newPassword() },
@@ -66,7 +66,7 @@ export async function startEmbeddedServer({
   await writeFile(configFile, JSON.stringify(config, null, 2), { mode: 0o600 });
 
   // The first start takes any free port. Restarts keep it, so that clients find the server again.
-  let port = door && (await isFree(door.port)) ? door.port : '-1';
+  let port = logins && (await isFree(logins.port)) ? logins.port : '-1';
   let lastLine = '';
   let settle: (failure?: string) => void;
   const started = new Promise<string | undefined>((resolve) => {
@@ -112,7 +112,7 @@ export async function startEmbeddedServer({
     throw new UsageError(`nats-server did not start (${failure}): ${lastLine}`);
   }
 
-  if (visitors.length > 0) await keepDoor(dir, { port, passwords });
+  if (visitors.length > 0) await keepRemoteLogins(dir, { port, passwords });
 
   const login = (name: string): NatsSettings => ({
     url: [`nats://127.0.0.1:${port}`],

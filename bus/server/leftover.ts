@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 
-const PATIENCE_MS = 5000;
+const TIMEOUT_MS = 5000;
 
 /** Empty once the process is gone. */
 function commandLine(pid: number): Promise<string> {
@@ -27,7 +27,7 @@ export async function endLeftoverServer(dir: string): Promise<void> {
   if (!folder || (existsSync(folder) && (await realpath(folder)) !== (await realpath(dir)))) return;
 
   process.kill(pid, 'SIGINT');
-  const deadline = performance.now() + PATIENCE_MS;
+  const deadline = performance.now() + TIMEOUT_MS;
   while (await itsFolder()) {
     if (performance.now() > deadline) process.kill(pid, 'SIGKILL');
     await sleep(20);

@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { mkdtemp, open, rm, writeFile } from 'node:fs/promises';
 import { constants, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Git } from '../../adapters/git/git.ts';
 import { codeOf } from '../../schemas/errors.ts';
+import { Git } from '../../workspace/git/git.ts';
 
 const OUTPUT_KEPT = 100_000;
 /** Set inside git's hooks and aliases. They would point the command's git at the user's repository. */

@@ -1,7 +1,7 @@
-import type { Repository } from '../../adapters/git/repository.ts';
 import { Range } from '../../agents/analysis/bisect/range.ts';
 import { messageOf, NotFound, UsageError } from '../../schemas/errors.ts';
-import { counted } from '../../schemas/text.ts';
+import { counted } from '../../text/wording.ts';
+import type { Repository } from '../../workspace/git/repository.ts';
 import { openBuildOutput } from '../explain/input.ts';
 
 const MOST_COMMITS = 10_000;

@@ -1,7 +1,5 @@
 import { buffer } from 'node:stream/consumers';
 import { stripVTControlCharacters } from 'node:util';
-import { GitFailure } from '../../adapters/git/git.ts';
-import { localHub, openLocal } from '../../adapters/git/local.ts';
 import { type Hunk, hunksOf, patchOf } from '../../agents/analysis/bisect/hunks.ts';
 import { bisect, suspicionOf, type Verdict } from '../../agents/analysis/bisect/index.ts';
 import { narrow } from '../../agents/analysis/bisect/narrow.ts';
@@ -16,7 +14,9 @@ import { isProse } from '../../agents/analysis/file-kinds.ts';
 import { isTestPath } from '../../agents/analysis/stack-trace-paths.ts';
 import { rankSuspects } from '../../agents/analysis/suspects/index.ts';
 import { UsageError } from '../../schemas/errors.ts';
-import { oneLine } from '../../schemas/text.ts';
+import { oneLine } from '../../text/wording.ts';
+import { GitFailure } from '../../workspace/git/git.ts';
+import { localHub, openLocal } from '../../workspace/git/local.ts';
 import { Checkout } from './checkout.ts';
 import { readFailureFile, readRange } from './input.ts';
 

@@ -1,5 +1,5 @@
 import { tallyOf } from '../../agents/analysis/bisect/trials.ts';
-import { counted, shortCommit } from '../../schemas/text.ts';
+import { counted, shortCommit } from '../../text/wording.ts';
 import { paint, printable } from '../terminal/output.ts';
 import type { Finding, Narrowing } from './search.ts';
 

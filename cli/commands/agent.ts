@@ -59,8 +59,8 @@ export function addAgent(program: Command): void {
     .action(async (sender: string, file: string, command: string[], options: TryOptions & DataOptions) => {
       const [{ tryAgent }, { renderPlain }, { composeReport }] = await Promise.all([
         import('../agent-try.ts'),
-        import('../../adapters/markup/plain.ts'),
-        import('../../schemas/compose.ts'),
+        import('../../adapters/kit/markup/plain.ts'),
+        import('../../text/compose.ts'),
       ]);
       const outcome = await tryAgent(sender, file, { ...options, command });
       print(options, outcome, ({ report }) => printable(renderPlain(composeReport(report))));

@@ -3,7 +3,7 @@ import { createInterface } from 'node:readline';
 import type { Command } from 'commander';
 import type { AuditStatus, Verification, VerifyLine } from '../../schemas/api/audit.ts';
 import { messageOf, Refused, Unavailable, UsageError } from '../../schemas/errors.ts';
-import { counted } from '../../schemas/text.ts';
+import { counted } from '../../text/wording.ts';
 import { paint, print, printable, shortTime } from '../terminal/output.ts';
 import { progressBar } from '../terminal/progress.ts';
 import { describeVerification } from '../terminal/verification.ts';

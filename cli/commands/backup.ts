@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { open, rename, rm } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import type { Command } from 'commander';
-import type { Completed } from '../../hub/backup/complete.ts';
+import type { Completed } from '../../hub/audit/backup/complete.ts';
 import { messageOf, UsageError } from '../../schemas/errors.ts';
-import { counted } from '../../schemas/text.ts';
+import { counted } from '../../text/wording.ts';
 import { print, shortTime } from '../terminal/output.ts';
 import { progressBar } from '../terminal/progress.ts';
 import { examples, type HubOptions, hubCommand, hubFor } from './command.ts';
@@ -14,7 +14,10 @@ const megabytes = (bytes: number) => `${(bytes / 1e6).toFixed(1)} MB`;
 /** The file gets its name only once it has been read back whole. */
 async function takeBackup(file: string, options: HubOptions) {
   if (existsSync(file)) throw new UsageError(`${file} exists already, and was left as it is.`);
-  const [hub, { inspect }] = await Promise.all([hubFor(options), import('../../hub/backup/archive.ts')]);
+  const [hub, { inspect }] = await Promise.all([
+    hubFor(options),
+    import('../../hub/audit/backup/archive.ts'),
+  ]);
   const draft = `${file}.${process.pid}.partial`;
   const handle = await open(draft, 'wx', 0o600).catch((error: unknown) => {
     throw new UsageError(`Cannot write ${file}: ${messageOf(error)}`);

@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
 import { type Command, InvalidArgumentError } from 'commander';
-import { counted, shortCommit } from '../../schemas/text.ts';
+import { counted, shortCommit } from '../../text/wording.ts';
 import type { Request } from '../bisect/search.ts';
 import { print } from '../terminal/output.ts';
 import { type DataOptions, dataCommand, examples } from './command.ts';

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { DeadLetter } from '../../schemas/api/traces.ts';
-import { counted } from '../../schemas/text.ts';
+import { counted } from '../../text/wording.ts';
 import { print, shortTime, table } from '../terminal/output.ts';
 import { examples, type HubOptions, hubCommand, hubFor } from './command.ts';
 

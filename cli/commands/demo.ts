@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { DemoOptions } from '../demo/demo.ts';
+import { stopSignal } from '../stop-signal.ts';
 import { dataCommand } from './command.ts';
-import { stopSignal } from './serve.ts';
 
 export function addDemo(program: Command): void {
   dataCommand(program, 'demo', 'see the agents at work on a sample repository; nothing leaves this machine')

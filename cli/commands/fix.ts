@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import type { Acceptance } from '../../hub/intake/accept.ts';
+import type { Acceptance } from '../../hub/pipeline/intake/accept.ts';
+import { awaitOutcome } from '../await-outcome.ts';
 import { print } from '../terminal/output.ts';
 import { examples, type HubOptions, hubCommand, hubFor } from './command.ts';
-import { awaitOutcome } from './send.ts';
 
 interface FixOptions extends HubOptions {
   agent?: string;

@@ -1,7 +1,7 @@
 import { text } from 'node:stream/consumers';
 import { type Command, InvalidArgumentError } from 'commander';
 import { NotFound, UsageError } from '../../schemas/errors.ts';
-import { oneLine, shortCommit } from '../../schemas/text.ts';
+import { oneLine, shortCommit } from '../../text/wording.ts';
 import { paint, print, printable } from '../terminal/output.ts';
 import { type DataOptions, dataCommand, examples } from './command.ts';
 
@@ -27,7 +27,7 @@ async function openWithInput({ repo }: Options, what: string) {
   const missing = new UsageError(`Give ${what} on standard input, as in: < file.txt`);
   if (process.stdin.isTTY) throw missing;
   const [{ localHub }, input] = await Promise.all([
-    import('../../adapters/git/local.ts'),
+    import('../../workspace/git/local.ts'),
     text(process.stdin),
   ]);
   if (input.trim() === '') throw missing;

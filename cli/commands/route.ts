@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import type { RouteStatus } from '../../schemas/api/routes.ts';
-import { counted } from '../../schemas/text.ts';
+import { counted } from '../../text/wording.ts';
 import { print, table } from '../terminal/output.ts';
 import { examples, type HubOptions, hubCommand, hubFor } from './command.ts';
 

@@ -1,9 +1,8 @@
 import { readFile } from 'node:fs/promises';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Command } from 'commander';
-import type { Receipt } from '../../hub/intake/receive.ts';
-import type { TraceSummary, TraceView } from '../../schemas/api/traces.ts';
+import type { Receipt } from '../../hub/pipeline/intake/receive.ts';
 import { messageOf, Refused, UsageError } from '../../schemas/errors.ts';
+import { awaitOutcome } from '../await-outcome.ts';
 import type { HubClient } from '../hub-client.ts';
 import { print } from '../terminal/output.ts';
 import { examples, type HubOptions, hubCommand, hubFor } from './command.ts';
@@ -11,17 +10,6 @@ import { examples, type HubOptions, hubCommand, hubFor } from './command.ts';
 interface SendOptions extends HubOptions {
   header?: string[];
   wait: string;
-}
-
-/** Gives the trace once its work has ended, or as it stands when the time is up. */
-export async function awaitOutcome(hub: HubClient, id: string, seconds: number): Promise<TraceView> {
-  const deadline = Date.now() + seconds * 1000;
-  while (
-    Date.now() < deadline &&
-    (await hub.call<TraceSummary>('GET', `/traces/${id}/summary`)).outcome === 'pending'
-  )
-    await sleep(50);
-  return hub.call('GET', `/traces/${id}`);
 }
 
 async function post(hub: HubClient, target: string, file: string, options: SendOptions): Promise<Receipt> {

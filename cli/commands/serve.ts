@@ -2,25 +2,26 @@ import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
 import { messageOf } from '../../schemas/errors.ts';
 import type { Node } from '../node.ts';
+import { stopSignal } from '../stop-signal.ts';
 import { paint } from '../terminal/output.ts';
 import { examples, withConfig } from './command.ts';
 
 async function welcome(
-  { url, hooksUrl, core }: Node,
+  { url, hooksUrl, parts }: Node,
   configFile: string,
   isNewConfig: boolean,
 ): Promise<string> {
-  const hooks = Object.entries(core.site.config.connections)
+  const hooks = Object.entries(parts.setup.config.connections)
     .filter(
-      ([name, { webhookSecret }]) => webhookSecret.length > 0 && core.site.connections.get(name)?.receiver,
+      ([name, { webhookSecret }]) => webhookSecret.length > 0 && parts.setup.connections.get(name)?.receiver,
     )
     .map(([name, { type }]) => `  ${type.padEnd(11)} ${hooksUrl}/hooks/${name}`);
   const lines = [paint('bold', `Signalbox is ready at ${url}`)];
-  if (await core.access.isFirstStart()) {
+  if (await parts.access.isFirstStart()) {
     lines.push(
       '',
       'Open the console with this link. It works once, for 15 minutes; "signalbox login" prints another.',
-      `  ${await core.access.loginLink(url)}`,
+      `  ${await parts.access.loginLink(url)}`,
     );
   }
   if (hooks.length > 0) lines.push('', `Webhooks (their secrets are in ${configFile}):`, ...hooks);
@@ -34,10 +35,6 @@ async function welcome(
     );
   }
   return lines.join('\n');
-}
-
-export function stopSignal(): Promise<unknown> {
-  return new Promise((resolve) => process.on('SIGINT', resolve).on('SIGTERM', resolve));
 }
 
 export function addServe(program: Command): void {
@@ -57,10 +54,10 @@ export function addServe(program: Command): void {
       const node = await startNode(config);
       process.on('SIGHUP', () =>
         node.reload().then(
-          () => node.core.log.info('Reloaded the config'),
+          () => node.parts.log.info('Reloaded the config'),
           (error: unknown) =>
-            node.core.log.error(
-              { reason: node.core.site.redact(messageOf(error)) },
+            node.parts.log.error(
+              { reason: node.parts.setup.redact(messageOf(error)) },
               'The config was not reloaded',
             ),
         ),

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { counted } from '../../schemas/text.ts';
+import { counted } from '../../text/wording.ts';
 import { paint, print, printable } from '../terminal/output.ts';
 import { examples, type HubOptions, hubCommand } from './command.ts';
 

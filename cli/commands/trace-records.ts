@@ -2,7 +2,7 @@ import { rename, rm, writeFile } from 'node:fs/promises';
 import type { Command } from 'commander';
 import type { Erasure } from '../../schemas/api/audit.ts';
 import { messageOf, UsageError } from '../../schemas/errors.ts';
-import { counted } from '../../schemas/text.ts';
+import { counted } from '../../text/wording.ts';
 import { print } from '../terminal/output.ts';
 import { examples, type HubOptions, hubCommand, hubFor } from './command.ts';
 import { EXAMPLE_ID } from './trace.ts';

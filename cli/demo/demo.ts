@@ -1,7 +1,7 @@
-import { renderPlain } from '../../adapters/markup/plain.ts';
+import { renderPlain } from '../../adapters/kit/markup/plain.ts';
 import { describeAddress } from '../../schemas/address.ts';
-import { composeReport } from '../../schemas/compose.ts';
 import { ofKind } from '../../schemas/records.ts';
+import { composeReport } from '../../text/compose.ts';
 import { paint, print } from '../terminal/output.ts';
 import { timeline } from '../terminal/timeline.ts';
 import { describeFix, tryFix } from './fix-scene.ts';
@@ -29,7 +29,7 @@ function describe({ caption, trace_id, agent, place, report }: ReturnType<typeof
 async function invitation({ node, configFile }: Stage, trace: string): Promise<string> {
   const command = (words: string) => `  npx signalbox ${words} --config ${configFile}`;
   return [
-    paint('bold', `Open the console: ${await node.core.access.loginLink(node.url)}`),
+    paint('bold', `Open the console: ${await node.parts.access.loginLink(node.url)}`),
     '',
     'The hub runs until you press Ctrl-C. In another terminal, try:',
     ...[

@@ -1,6 +1,6 @@
 import type { PendingApproval } from '../../schemas/api/approvals.ts';
 import { ofKind } from '../../schemas/records.ts';
-import { describeApproval } from '../commands/approvals.ts';
+import { describeApproval } from '../terminal/approval.ts';
 import { paint } from '../terminal/output.ts';
 import type { Stage } from './stage.ts';
 

@@ -4,10 +4,10 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { stringify } from 'yaml';
-import { nodeMountsAt } from '../../adapters/sandbox/view.ts';
-import type { Acceptance } from '../../hub/intake/accept.ts';
+import type { Acceptance } from '../../hub/pipeline/intake/accept.ts';
 import type { TraceView } from '../../schemas/api/traces.ts';
-import { awaitOutcome } from '../commands/send.ts';
+import { nodeMountsAt } from '../../workspace/sandbox/view.ts';
+import { awaitOutcome } from '../await-outcome.ts';
 import { HubClient } from '../hub-client.ts';
 import { startNode } from '../node.ts';
 import { SampleRepository } from './repository.ts';
@@ -16,7 +16,7 @@ import { startJira } from './stand-ins/jira.ts';
 import { startPrometheus } from './stand-ins/prometheus.ts';
 
 export const REPOSITORY = 'acme/shop';
-const PATIENCE_SECONDS = 120;
+const TIMEOUT_SECONDS = 120;
 
 export type Stage = Awaited<ReturnType<typeof setStage>>;
 
@@ -79,13 +79,13 @@ export async function setStage(metricAt: (seconds: number) => number, onEnd: (en
     const answer = await response.text();
     if (response.status !== 202)
       throw new Error(`The hub answered ${response.status} to ${target}: ${answer}`);
-    return awaitOutcome(hub, JSON.parse(answer).trace_id, PATIENCE_SECONDS);
+    return awaitOutcome(hub, JSON.parse(answer).trace_id, TIMEOUT_SECONDS);
   }
 
   /** Gives the fix's trace once it has ended, or waits for a person. */
   async function askForFix(build: string): Promise<TraceView> {
     const { trace_id } = await hub.call<Acceptance>('POST', `/traces/${build}/fix`, {});
-    return awaitOutcome(hub, trace_id, PATIENCE_SECONDS);
+    return awaitOutcome(hub, trace_id, TIMEOUT_SECONDS);
   }
 
   return { configFile, node, hub, repository, jira, github, send, askForFix };

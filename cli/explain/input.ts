@@ -2,10 +2,10 @@ import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream';
 import { StringDecoder } from 'node:string_decoder';
 import { createGunzip } from 'node:zlib';
-import { readReports, unpackReports } from '../../adapters/jenkins/reports/files.ts';
-import { HEAD_BYTES } from '../../adapters/jenkins/reports/formats.ts';
-import { looksLikeTestReport } from '../../adapters/jenkins/reports/index.ts';
-import { MOST_MIB, packingOf } from '../../adapters/jenkins/reports/unpack.ts';
+import { readReports, unpackReports } from '../../adapters/kit/reports/files.ts';
+import { HEAD_BYTES } from '../../adapters/kit/reports/formats.ts';
+import { looksLikeTestReport } from '../../adapters/kit/reports/index.ts';
+import { MOST_MIB, packingOf } from '../../adapters/kit/reports/unpack.ts';
 import { BadInput } from '../../schemas/errors.ts';
 import type { TestReport } from '../../schemas/test-report.ts';
 

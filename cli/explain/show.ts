@@ -4,7 +4,7 @@ import type { Row } from '../../agents/analysis/log/rows.ts';
 import { groupBy, headline, linesOf, withoutValues } from '../../agents/triage/failure.ts';
 import { testName } from '../../agents/triage/names.ts';
 import type { TestCase, TestReport } from '../../schemas/test-report.ts';
-import { counted, oneLine } from '../../schemas/text.ts';
+import { counted, oneLine } from '../../text/wording.ts';
 import { paint, printable } from '../terminal/output.ts';
 
 const LINE_CHARS = 200;

@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import { inColumns } from '../../schemas/text.ts';
+import { inColumns } from '../../text/wording.ts';
 
 type Style = Parameters<typeof styleText>[0];
 

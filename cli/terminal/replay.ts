@@ -1,6 +1,6 @@
 import type { Replay, RunReplay } from '../../schemas/api/replay.ts';
-import { counted, oneLine } from '../../schemas/text.ts';
-import type { PeriodReplay } from '../replaying.ts';
+import { counted, oneLine } from '../../text/wording.ts';
+
 import { paint, printable } from './output.ts';
 
 const TRACES_IN_FULL = 5;
@@ -72,4 +72,13 @@ export function describePeriod({ total, differing, unreadable }: PeriodReplay): 
   ]
     .filter(Boolean)
     .join('\n\n');
+}
+
+export interface PeriodReplay {
+  identical: boolean;
+  total: number;
+  /** Only the traces that were not identical. */
+  differing: Replay[];
+  /** Traces that could not be replayed, such as a damaged one. */
+  unreadable: { trace_id: string; error: string }[];
 }

@@ -1,7 +1,7 @@
-import { renderPlain } from '../../adapters/markup/plain.ts';
+import { renderPlain } from '../../adapters/kit/markup/plain.ts';
 import type { TraceView } from '../../schemas/api/traces.ts';
-import { composeReport } from '../../schemas/compose.ts';
 import { ofKind } from '../../schemas/records.ts';
+import { composeReport } from '../../text/compose.ts';
 import { paint, printable, shortTime, table } from './output.ts';
 
 function elapsed(ms: number): string {

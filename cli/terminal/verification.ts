@@ -1,5 +1,5 @@
 import type { Verification } from '../../schemas/api/audit.ts';
-import { counted } from '../../schemas/text.ts';
+import { counted } from '../../text/wording.ts';
 import { paint, table } from './output.ts';
 
 const PROBLEMS_SHOWN = 50;

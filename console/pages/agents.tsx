@@ -1,7 +1,7 @@
 import { Pause, Play } from 'lucide-react';
 import { may, seesEverything } from '../../schemas/api/roles.ts';
 import type { AgentStatus, RouteStatus } from '../../schemas/api/routes.ts';
-import { counted } from '../../schemas/text.ts';
+import { counted } from '../../text/wording.ts';
 import { useApi, useMe } from '../api/queries.ts';
 import { ActionButton } from '../parts/action-button.tsx';
 import { duration } from '../parts/format.ts';

@@ -1,7 +1,7 @@
 import { CircleCheck } from 'lucide-react';
 import { Link } from 'react-router';
 import type { FlakyTest, FlakyTests as Ranking } from '../../schemas/api/console.ts';
-import { counted } from '../../schemas/text.ts';
+import { counted } from '../../text/wording.ts';
 import { useApi } from '../api/queries.ts';
 import { ProjectFilter, useFilter } from '../parts/filters.tsx';
 import { When } from '../parts/marks.tsx';

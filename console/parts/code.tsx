@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import { counted } from '../../schemas/text.ts';
+import { counted } from '../../text/wording.ts';
 import { diffLines } from './diff-lines.ts';
 import { keyed } from './keyed.ts';
 

@@ -1,14 +1,26 @@
 import { access, constants } from 'node:fs/promises';
 import type { Check } from '../../schemas/ports/adapter.ts';
 import { now } from '../../schemas/records.ts';
-import { counted } from '../../schemas/text.ts';
-import type { Core } from '../core.ts';
+import { counted } from '../../text/wording.ts';
+import type { Setup } from '../policy/setup.ts';
+import type { Index } from '../store/index/index.ts';
+import type { Store } from '../store/jetstream/store.ts';
+import type { Journal } from '../store/journal/journal.ts';
+import type { State } from '../store/state/state.ts';
 import type { AuditParts } from './parts.ts';
-import { overdueMs } from './retention.ts';
+import { overdueMs } from './removal/retention.ts';
 import { roomLeft } from './room.ts';
-import { sealAgeSeconds } from './seal-age.ts';
-import type { SealCopy } from './seal-copy.ts';
-import type { Seals } from './seals.ts';
+import { sealAgeSeconds } from './seals/seal-age.ts';
+import type { SealCopy } from './seals/seal-copy.ts';
+import type { Seals } from './seals/seals.ts';
+
+interface Parts {
+  setup: Setup;
+  store: Store;
+  state: State;
+  index: Index;
+  journal: Journal;
+}
 
 const STALE_SEAL_SECONDS = 600;
 const FEW_DAYS = 14;
@@ -16,8 +28,8 @@ const DAY_MS = 86_400_000;
 /** Every stop of the hubs puts expiry back a little. */
 const USUAL_DELAY_DAYS = 7;
 
-async function checkRoom(core: Core): Promise<Check> {
-  const { name, bytes, days } = await roomLeft(core);
+async function checkRoom(parts: Pick<Parts, 'setup' | 'store'>): Promise<Check> {
+  const { name, bytes, days } = await roomLeft(parts);
   const left =
     bytes > 0
       ? `${name} has room for about ${counted(Math.floor(days), 'day')}`
@@ -30,8 +42,8 @@ async function checkRoom(core: Core): Promise<Check> {
   };
 }
 
-async function checkSeals(core: Core): Promise<Check> {
-  const age = Math.round(await sealAgeSeconds(core));
+async function checkSeals(parts: Pick<Parts, 'store'>): Promise<Check> {
+  const age = Math.round(await sealAgeSeconds(parts));
   const ok = age <= STALE_SEAL_SECONDS;
   return {
     subject: 'seals',
@@ -57,8 +69,11 @@ async function checkCopy(copy: SealCopy): Promise<Check> {
   return { subject: 'seal copy', ok: true, detail: `kept in ${copy.dir}` };
 }
 
-async function checkRetention(core: Core, seals: Seals): Promise<Check> {
-  const days = Math.floor((await overdueMs(core, seals)) / DAY_MS);
+async function checkRetention(
+  parts: Pick<Parts, 'setup' | 'state' | 'index' | 'journal'>,
+  seals: Seals,
+): Promise<Check> {
+  const days = Math.floor((await overdueMs(parts, seals)) / DAY_MS);
   const delay = `by this hub's date, ${now()}, expiry is ${counted(days, 'day')} late`;
   const ok = days < USUAL_DELAY_DAYS;
   const advice =
@@ -66,5 +81,5 @@ async function checkRetention(core: Core, seals: Seals): Promise<Check> {
   return { subject: 'retention', ok, detail: ok ? 'no trace is long overdue' : `${delay}: ${advice}` };
 }
 
-export const auditChecks = (core: Core, { copy, seals }: AuditParts): Promise<Check[]> =>
-  Promise.all([checkRoom(core), checkSeals(core), checkCopy(copy), checkRetention(core, seals)]);
+export const auditChecks = (parts: Parts, { copy, seals }: AuditParts): Promise<Check[]> =>
+  Promise.all([checkRoom(parts), checkSeals(parts), checkCopy(copy), checkRetention(parts, seals)]);

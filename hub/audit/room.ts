@@ -1,6 +1,16 @@
 import { statfs } from 'node:fs/promises';
-import type { Core } from '../core.ts';
-import { BODIES, SEALS, STREAMS, streamName } from '../journal/streams.ts';
+import type { Logger } from 'pino';
+import type { Setup } from '../policy/setup.ts';
+import { BODIES, SEALS, STREAMS, streamName } from '../store/format/streams.ts';
+import type { Store } from '../store/jetstream/store.ts';
+import type { Journal } from '../store/journal/journal.ts';
+
+interface Parts {
+  setup: Setup;
+  log: Logger;
+  store: Store;
+  journal: Journal;
+}
 
 const DAY_MS = 24 * 3_600_000;
 const MEGABYTE = 2 ** 20;
@@ -8,7 +18,7 @@ const LONGEST_FORECAST_DAYS = 36_500;
 /** The index takes about half as much again as the streams that it describes. */
 const INDEX_SHARE = 0.5;
 
-type Needs = Pick<Core, 'site' | 'store'>;
+type Needs = Pick<Parts, 'setup' | 'store'>;
 
 /** Something that the journal can fill up. */
 export interface Room {
@@ -19,7 +29,7 @@ export interface Room {
 }
 
 /** The tightest of the disk, the NATS account's limit and the streams' own limits. */
-export async function roomLeft({ site: { config }, store }: Needs): Promise<Room> {
+export async function roomLeft({ setup: { config }, store }: Needs): Promise<Room> {
   const names = [...STREAMS.map(streamName), SEALS.name, BODIES.name];
   const [disk, account, streams] = await Promise.all([
     statfs(config.dataDir),
@@ -56,13 +66,13 @@ export async function roomLeft({ site: { config }, store }: Needs): Promise<Room
 }
 
 /** At the journal's average rate so far, and as if nothing expired. */
-export const daysOfRoomLeft = async (core: Needs): Promise<number> => (await roomLeft(core)).days;
+export const daysOfRoomLeft = async (parts: Needs): Promise<number> => (await roomLeft(parts)).days;
 
 /** Closes the intake while the reserve is all that is left, so that the work already accepted can still finish. */
-export async function guardRoom(core: Core): Promise<void> {
-  const { name, bytes } = await roomLeft(core);
+export async function guardRoom(parts: Parts): Promise<void> {
+  const { name, bytes } = await roomLeft(parts);
   const whyFull = bytes > 0 ? undefined : `${name} is nearly full, so no new event is taken`;
-  if (whyFull && !core.journal.whyFull)
-    core.log.error({ room: name }, 'The journal is nearly full, and refuses new events');
-  core.journal.whyFull = whyFull;
+  if (whyFull && !parts.journal.whyFull)
+    parts.log.error({ room: name }, 'The journal is nearly full, and refuses new events');
+  parts.journal.whyFull = whyFull;
 }

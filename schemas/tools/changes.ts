@@ -3,7 +3,6 @@ import type { Project } from '../config/project.ts';
 import { LONGEST_COMMAND_MS } from '../config/sandbox.ts';
 import { CommitId } from '../names.ts';
 import { TestCase, TestReport } from '../test-report.ts';
-import { counted } from '../text.ts';
 import type { ToolContracts } from './contract.ts';
 import { forgeTools } from './forge.ts';
 
@@ -46,7 +45,7 @@ export function extentOf(patch: string): Extent {
 /** What makes a change too much to go unseen. */
 export const concernsAbout = ({ deletes, lines }: Extent): string[] => [
   ...(deletes ? ['The patch deletes a file.'] : []),
-  ...(lines > MOST_UNSEEN_LINES ? [`The patch changes ${counted(lines, 'line')}.`] : []),
+  ...(lines > MOST_UNSEEN_LINES ? [`The patch changes ${lines.toLocaleString('en')} lines.`] : []),
 ];
 
 /** Where a project's pull requests are opened, if anywhere. */

@@ -1,7 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Git } from '../../adapters/git/git.ts';
 import { isTestPath } from '../../agents/analysis/stack-trace-paths.ts';
+import { Git } from '../../workspace/git/git.ts';
 
 const WINDOW = 20;
 

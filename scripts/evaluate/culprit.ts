@@ -1,8 +1,8 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { localHub } from '../../adapters/git/local.ts';
 import { rankSuspects, type SuspectsQuery } from '../../agents/analysis/suspects/index.ts';
+import { localHub } from '../../workspace/git/local.ts';
 import { replant } from './culprit-replanted.ts';
 import { casesIn, cloneOf, Scores, type Trial } from './trials.ts';
 

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { localHub } from '../../adapters/git/local.ts';
 import { type LocateQuery, locateFiles } from '../../agents/analysis/locate/index.ts';
+import { localHub } from '../../workspace/git/local.ts';
 import { casesIn, cloneOf, Scores, type Trial } from './trials.ts';
 
 interface Case {

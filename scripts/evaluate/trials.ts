@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import type { localHub } from '../../adapters/git/local.ts';
+import type { localHub } from '../../workspace/git/local.ts';
 import { percent } from './logs-data.ts';
 
 /** One question to a ranking, with its right answers. */

@@ -4,7 +4,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { jetstreamManager } from '@nats-io/jetstream';
 import { beforeAll, describe, expect, test } from 'vitest';
-import { inspect, readParts, toLines } from '../../hub/backup/archive.ts';
+import { inspect, readParts, toLines } from '../../hub/audit/backup/archive.ts';
 import { alert, alertPipeline, ECHO } from '../support/alerts.ts';
 import { DAY, wrongDate } from '../support/clock.ts';
 import { recordsOf, TestHub } from '../support/hub.ts';

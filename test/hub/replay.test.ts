@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from 'vitest';
-import { replayTrace } from '../../hub/replay/rerun.ts';
+import { replayTrace } from '../../hub/audit/replay/rerun.ts';
 import { alert, alertPipeline } from '../support/alerts.ts';
 import { kitAgent, recordsOf, type TestHub } from '../support/hub.ts';
 import { writeFiles } from '../support/scratch.ts';

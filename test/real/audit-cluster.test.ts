@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { openBundle } from '../../hub/audit/bundle.ts';
+import { openBundle } from '../../hub/audit/export/bundle.ts';
 import { alert, alertPipeline, ECHO } from '../support/alerts.ts';
 import { startCluster } from '../support/cluster.ts';
 import { TestHub } from '../support/hub.ts';

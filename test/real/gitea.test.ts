@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { beforeAll, expect, test } from 'vitest';
 import adapter from '../../adapters/gitea/index.ts';
-import { renderMarkdown } from '../../adapters/markup/markdown.ts';
+import { renderMarkdown } from '../../adapters/kit/markup/markdown.ts';
 import { prose } from '../../schemas/document.ts';
 import { NotFound } from '../../schemas/errors.ts';
 import { connect, eventWith, projectOn, replyWith, SIGNAL, threadOf } from '../support/forge.ts';

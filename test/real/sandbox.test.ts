@@ -3,7 +3,7 @@ import { chmodSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
-import { checkSandboxes } from '../../adapters/sandbox/check.ts';
+import { checkSandboxes } from '../../workspace/sandbox/check.ts';
 import { brokenShop, changeToolsOn, NODE_SANDBOX, RIGHT, WRONG } from '../support/changes.ts';
 import { signalbox } from '../support/cli.ts';
 import { cleanUp, scratchDir, writeFiles } from '../support/scratch.ts';

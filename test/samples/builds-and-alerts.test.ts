@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { looksLikeTestReport } from '../../adapters/jenkins/reports/index.ts';
+import { looksLikeTestReport } from '../../adapters/kit/reports/index.ts';
 import { Event } from '../../schemas/events.ts';
 import { recordsOf, SECRET, TestHub } from '../support/hub.ts';
 

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import { openRepositories } from '../../adapters/git/index.ts';
-import { changeHandlers } from '../../adapters/sandbox/index.ts';
 import { ProjectSettings } from '../../schemas/config/project.ts';
 import { changeTools } from '../../schemas/tools/changes.ts';
+import { openRepositories } from '../../workspace/git/index.ts';
+import { changeHandlers } from '../../workspace/sandbox/index.ts';
 import { TestRepository } from './git.ts';
 import { scratchDir } from './scratch.ts';
 

@@ -1,4 +1,4 @@
-import { composeComment } from '../../hub/replies/comment.ts';
+import { composeComment } from '../../hub/pipeline/replies/comment.ts';
 import { ProjectSettings } from '../../schemas/config/project.ts';
 import { Report, type ReportInput } from '../../schemas/report.ts';
 

@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { localHub } from '../../adapters/git/local.ts';
+import { localHub } from '../../workspace/git/local.ts';
 import { scratchDir, writeFiles } from './scratch.ts';
 
 export interface TestCommit {

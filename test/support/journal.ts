@@ -2,13 +2,13 @@ import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import { headers } from '@nats-io/transport-node';
 import { connectToNats } from '../../bus/connect.ts';
-import { loadSite } from '../../cli/site.ts';
+import { loadSetup } from '../../cli/setup.ts';
 import { auditParts } from '../../hub/audit/parts.ts';
-import { verifyJournal } from '../../hub/audit/verify.ts';
-import { Index } from '../../hub/index/index.ts';
-import { createLog } from '../../hub/log.ts';
-import { openCore } from '../../hub/open.ts';
-import { nextStep } from '../../hub/work/steps.ts';
+import { verifyJournal } from '../../hub/audit/verify/verify.ts';
+import { createLog } from '../../hub/basics/log.ts';
+import { openParts } from '../../hub/open.ts';
+import { nextStep } from '../../hub/queue/steps.ts';
+import { Index } from '../../hub/store/index/index.ts';
 import { now } from '../../schemas/records.ts';
 import { startNats } from './nats.ts';
 import { cleanUp, scratchDir } from './scratch.ts';
@@ -28,27 +28,27 @@ export async function testStore(settings = {}) {
   async function open() {
     const nats = await connectToNats({ url: [server.url] }, 'test');
     const index = new Index(join(dir, `data/${randomUUID()}.db`));
-    const site = await loadSite(join(dir, 'signalbox.yaml'));
-    const core = await openCore({ site, nats, index, log: createLog('silent'), agents: [] });
+    const setup = await loadSetup(join(dir, 'signalbox.yaml'));
+    const parts = await openParts({ setup, nats, index, log: createLog('silent'), agents: [] });
     cleanUp(async () => {
-      core.agents.close();
-      core.journal.close();
+      parts.agents.close();
+      parts.journal.close();
       await nats.close();
       index.close();
     });
-    return withSteps(core);
+    return withSteps(parts);
   }
   return { server, dir, open };
 }
 
 export type TestJournal = ReturnType<typeof withSteps>;
 
-function withSteps(core: Awaited<ReturnType<typeof openCore>>) {
-  const { journal, index, keyring, store } = core;
-  const parts = auditParts(core);
+function withSteps(parts: Awaited<ReturnType<typeof openParts>>) {
+  const { journal, index, keyring, store } = parts;
+  const auditing = auditParts(parts);
   const self = {
-    ...core,
     ...parts,
+    ...auditing,
 
     /** An event whose run is pending. */
     async begin(name: string, text = name) {
@@ -93,15 +93,15 @@ function withSteps(core: Awaited<ReturnType<typeof openCore>>) {
     /** A whole trace, with one message in each stream and a seal of its own. */
     async write(name: string, text?: string) {
       const trace = await self.finish(await self.begin(name, text));
-      await parts.sealer.sealEverything();
-      await parts.copy.update();
+      await auditing.sealer.sealEverything();
+      await auditing.copy.update();
       return trace;
     },
 
-    erase: (trace: string) => parts.eraser.erase(index.traces.get(trace) as any, act('erase')),
+    erase: (trace: string) => auditing.eraser.erase(index.traces.get(trace) as any, act('erase')),
 
     async verify(seal?: string) {
-      for await (const line of verifyJournal(core, parts, seal)) if ('result' in line) return line.result;
+      for await (const line of verifyJournal(parts, auditing, seal)) if ('result' in line) return line.result;
       throw new Error('there was no result');
     },
 

@@ -3,7 +3,7 @@ import { jetstream } from '@nats-io/jetstream';
 import { type KV, Kvm } from '@nats-io/kv';
 import { vi } from 'vitest';
 import { connectToNats } from '../../bus/connect.ts';
-import { Keyring } from '../../hub/keys/keyring.ts';
+import { Keyring } from '../../hub/store/keys/keyring.ts';
 import { KeySettings } from '../../schemas/config/keys.ts';
 import { startNats } from './nats.ts';
 import { cleanUp } from './scratch.ts';

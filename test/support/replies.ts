@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { composeComment } from '../../hub/replies/comment.ts';
+import { composeComment } from '../../hub/pipeline/replies/comment.ts';
 import type { Document } from '../../schemas/document.ts';
 import { Report } from '../../schemas/report.ts';
 

@@ -1,7 +1,7 @@
 import { createHash, createHmac } from 'node:crypto';
-import { Index } from '../../hub/index/index.ts';
-import { TestHistory } from '../../hub/test-history/history.ts';
-import { packEvent } from '../../hub/test-history/lists.ts';
+import { Index } from '../../hub/store/index/index.ts';
+import { TestHistory } from '../../hub/store/test-history/history.ts';
+import { packEvent } from '../../hub/store/test-history/lists.ts';
 import type { TestResultEvent } from '../../schemas/events.ts';
 
 const keyring = {

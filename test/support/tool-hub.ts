@@ -1,5 +1,5 @@
 import type { Hub } from '../../agents/kit/agent.ts';
-import { redactor } from '../../hub/redact.ts';
+import { redactor } from '../../hub/policy/redact.ts';
 import { Refused } from '../../schemas/errors.ts';
 import { type ParsedArguments, type ToolName, type ToolResult, tools } from '../../schemas/tools/index.ts';
 import { repositoryTools } from '../../schemas/tools/repository.ts';

@@ -1,7 +1,7 @@
 import type { Block, Document, Inline } from '../../../schemas/document.ts';
 import type { Reply } from '../../../schemas/ports/reply.ts';
-import { renderWithin } from '../../markup/within.ts';
-import { webUrl } from '../../payload/url.ts';
+import { renderWithin } from '../../kit/markup/within.ts';
+import { webUrl } from '../../kit/payload/url.ts';
 
 const LONGEST_TEXT = 32_767;
 

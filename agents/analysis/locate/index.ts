@@ -1,4 +1,4 @@
-import { stemOf } from '../../../schemas/paths.ts';
+import { stemOf } from '../../../text/paths.ts';
 import type { Hub } from '../../kit/agent.ts';
 import { isSource, SOURCE_EXTENSIONS } from '../file-kinds.ts';
 import { rank, SHOWN } from '../ranking.ts';

@@ -1,4 +1,4 @@
-import { nameOf } from '../../../schemas/paths.ts';
+import { nameOf } from '../../../text/paths.ts';
 import { type Frame, parseFrames } from '../stack-trace.ts';
 import { anyFormOf, compoundNamesIn, isTelling, partsOf, stem, tokensOf } from '../words.ts';
 

@@ -1,7 +1,7 @@
-import { folderOf, nameOf, stemOf } from '../../../schemas/paths.ts';
-import { presence, rarity } from '../../../schemas/relevance.ts';
-import { shortCommit } from '../../../schemas/text.ts';
 import type { ToolResult } from '../../../schemas/tools/index.ts';
+import { folderOf, nameOf, stemOf } from '../../../text/paths.ts';
+import { presence, rarity } from '../../../text/relevance.ts';
+import { shortCommit } from '../../../text/wording.ts';
 import { isPeripheral } from '../file-kinds.ts';
 import { mostOf, sumOf } from '../ranking.ts';
 import { isTestPath } from '../stack-trace-paths.ts';

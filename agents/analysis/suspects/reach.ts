@@ -1,6 +1,6 @@
-import { stemOf } from '../../../schemas/paths.ts';
 import type { ToolResult } from '../../../schemas/tools/index.ts';
 import type { FileEdit } from '../../../schemas/tools/repository.ts';
+import { stemOf } from '../../../text/paths.ts';
 import type { Hub } from '../../kit/agent.ts';
 import { isConfiguration, isProse, SOURCE_EXTENSIONS } from '../file-kinds.ts';
 import { sumOf } from '../ranking.ts';

@@ -1,4 +1,4 @@
-import { folderOf, nameOf, stemOf } from '../../../schemas/paths.ts';
+import { folderOf, nameOf, stemOf } from '../../../text/paths.ts';
 import type { Hub } from '../../kit/agent.ts';
 import { isProse, isSource } from '../file-kinds.ts';
 import { mostOf } from '../ranking.ts';

@@ -1,4 +1,4 @@
-import { counted } from '../../../schemas/text.ts';
+import { counted } from '../../../text/wording.ts';
 import { figure, median, valuesOf } from '../../analysis/diagnose/statistics.ts';
 import type { Ask } from '../ask.ts';
 import { matcher } from '../promql.ts';

@@ -2,19 +2,8 @@ import type { Labels } from '../../../schemas/names.ts';
 import type { Ask } from '../ask.ts';
 import { matcher } from '../promql.ts';
 import { readInstant } from '../range.ts';
+import type { Family } from './probes.ts';
 import { APP_LABELS, type Has, standardMetrics } from './probes.ts';
-
-/** Metrics that count the same requests. */
-export interface Family {
-  count: string;
-  time?: { metric: string; perSecond: number };
-  failed?: { metric: string; matchers: string[] };
-  matchers: string[];
-  /** Those that may name the service. */
-  labels: string[];
-  /** It counts the requests that a service makes, not those that it serves. */
-  isClient: boolean;
-}
 
 export interface Discovery {
   has: Has;

@@ -1,5 +1,4 @@
 import { either, labelList, matcher, selector } from '../promql.ts';
-import type { Family } from './discover.ts';
 
 /** What a query covers, and how it is summed up. */
 export interface Scope {
@@ -192,4 +191,16 @@ export function standardMetrics(): string[] {
   for (const probes of [resourceProbes, clusterProbes, callProbe, machineProbes, placementProbe])
     probes(note, scope);
   return [...asked];
+}
+
+/** Metrics that count the same requests. */
+export interface Family {
+  count: string;
+  time?: { metric: string; perSecond: number };
+  failed?: { metric: string; matchers: string[] };
+  matchers: string[];
+  /** Those that may name the service. */
+  labels: string[];
+  /** It counts the requests that a service makes, not those that it serves. */
+  isClient: boolean;
 }

@@ -1,5 +1,5 @@
 import { posix } from 'node:path';
-import { stemOf } from '../../../schemas/paths.ts';
+import { stemOf } from '../../../text/paths.ts';
 import { bareNameOf, camel, nameParts, pascal } from '../names.ts';
 import { headline, type Language } from './language.ts';
 import { comments, indented, indentOf, literal, paragraphs } from './text.ts';

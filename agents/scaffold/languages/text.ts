@@ -1,4 +1,4 @@
-import { oneLine } from '../../../schemas/text.ts';
+import { oneLine } from '../../../text/wording.ts';
 
 /**
  * A ticket's words as one line that no compiler or test runner takes for anything else: no control characters,

@@ -1,7 +1,7 @@
 import { Link } from 'react-router';
 import type { OutcomeCounts, Overview } from '../../../schemas/api/console.ts';
 import { PAGES } from '../../../schemas/api/pages.ts';
-import { counted } from '../../../schemas/text.ts';
+import { counted } from '../../../text/wording.ts';
 import { clockTime, compact, dayOf, duration, fullTime } from '../../parts/format.ts';
 import { Lamp } from '../../parts/marks.tsx';
 import { Card } from '../../parts/page.tsx';

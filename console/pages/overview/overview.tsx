@@ -2,7 +2,7 @@ import { Hand, MailWarning } from 'lucide-react';
 import { Link } from 'react-router';
 import type { Overview as Sums } from '../../../schemas/api/console.ts';
 import { PAGES, PERIODS } from '../../../schemas/api/pages.ts';
-import { counted } from '../../../schemas/text.ts';
+import { counted } from '../../../text/wording.ts';
 import { LIVE_MS, useApi, useMay } from '../../api/queries.ts';
 import { ProjectFilter, useFilter } from '../../parts/filters.tsx';
 import { compact, duration } from '../../parts/format.ts';

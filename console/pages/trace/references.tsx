@@ -1,7 +1,7 @@
 import { Link } from 'react-router';
 import type { TraceSteps } from '../../../schemas/api/console.ts';
 import { PAGES } from '../../../schemas/api/pages.ts';
-import { shortCommit } from '../../../schemas/text.ts';
+import { shortCommit } from '../../../text/wording.ts';
 
 /** What the event refers to. Those that can be searched for lead to their other traces. */
 export function References({ trace: { trace_id, project, event } }: { trace: TraceSteps }) {

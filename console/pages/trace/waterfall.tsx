@@ -1,7 +1,7 @@
 import { useState } from 'react';
 import type { Step } from '../../../schemas/api/console.ts';
 import type { RecordKind } from '../../../schemas/records.ts';
-import { counted } from '../../../schemas/text.ts';
+import { counted } from '../../../text/wording.ts';
 import { duration, fullTime } from '../../parts/format.ts';
 import { keyed } from '../../parts/keyed.ts';
 import { Card } from '../../parts/page.tsx';

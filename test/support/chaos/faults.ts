@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { vi } from 'vitest';
-import { STREAMS, streamName } from '../../../hub/journal/streams.ts';
+import { STREAMS, streamName } from '../../../hub/store/format/streams.ts';
 import type { startCluster } from '../cluster.ts';
 import type { startVault } from '../vault.ts';
 import type { Random } from './random.ts';

@@ -1,0 +1,41 @@
+/** How an agent that the hub does not start gets into the embedded server. */
+import { randomBytes } from 'node:crypto';
+import { readFile, rename, writeFile } from 'node:fs/promises';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { codeOf } from '../../schemas/errors.ts';
+
+interface RemoteLogins {
+  port: string;
+  /** By agent. */
+  passwords: Record<string, string>;
+}
+
+const fileIn = (dir: string) => join(dir, 'remote-agents.json');
+
+export const userOf = (agent: string): string => `agent-${agent}`;
+
+export const newPassword = (): string => randomBytes(24).toString('hex');
+
+export async function readRemoteLogins(dir: string): Promise<RemoteLogins | undefined> {
+  try {
+    return JSON.parse(await readFile(fileIn(dir), 'utf8'));
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT') return undefined;
+    throw error;
+  }
+}
+
+export async function keepRemoteLogins(dir: string, logins: RemoteLogins): Promise<void> {
+  const draft = `${fileIn(dir)}.new`;
+  await writeFile(draft, JSON.stringify(logins), { mode: 0o600, flush: true });
+  await rename(draft, fileIn(dir));
+}
+
+export function isFree(port: string): Promise<boolean> {
+  const probe = createServer();
+  return new Promise((resolve) => {
+    probe.once('error', () => resolve(false));
+    probe.listen(Number(port), '127.0.0.1', () => probe.close(() => resolve(true)));
+  });
+}

@@ -1,0 +1,13 @@
+import type { TraceView } from '../../../schemas/api/traces.ts';
+import { ofKind, type TraceRecord } from '../../../schemas/records.ts';
+import { describeRecord } from '../../../text/describe.ts';
+
+export function titleOf(records: TraceRecord[]): string {
+  const [action] = ofKind(records, 'action');
+  return ofKind(records, 'event')[0]?.event.title ?? (action ? describeRecord(action) : '');
+}
+
+export const timelineOf = (records: TraceRecord[]): TraceView['records'] =>
+  records
+    .toSorted((a, b) => a.time.localeCompare(b.time))
+    .map((record) => ({ ...record, summary: describeRecord(record) }));

@@ -1,0 +1,99 @@
+import type { OpenWork, Overview } from '../../../schemas/api/console.ts';
+import type { Period } from '../../../schemas/api/pages.ts';
+import { TRACE_TYPES } from '../../../schemas/api/traces.ts';
+import { limitsOf } from '../../../schemas/config/limits.ts';
+import { projectsFor } from '../../audit/traces/summary.ts';
+import { type Principal, sees } from '../../policy/access/principal.ts';
+import { HOUR } from '../../policy/limits/quotas.ts';
+import type { Spending } from '../../policy/limits/spending.ts';
+import type { Setup } from '../../policy/setup.ts';
+import type { Window } from '../../store/index/activity.ts';
+import type { Index } from '../../store/index/index.ts';
+
+interface Parts {
+  setup: Setup;
+  index: Index;
+  spending: Spending;
+}
+
+/** The index is read on the event loop, so one look may cover only so much. */
+const MOST_COUNTED = 100_000;
+const MOST_TIMED = 1000;
+
+const SLOTS: Record<Period, { count: number; ms: number }> = {
+  '1h': { count: 30, ms: HOUR / 30 },
+  '24h': { count: 24, ms: HOUR },
+  '7d': { count: 28, ms: 6 * HOUR },
+  '30d': { count: 30, ms: 24 * HOUR },
+};
+
+function replyTimes({ index }: Pick<Parts, 'index'>, window: Window): Overview['reply_ms'] {
+  const times = index.activity.replyTimes(window, MOST_TIMED).sort((a, b) => a - b);
+  const quantile = (share: number) => times[Math.ceil(share * times.length) - 1] ?? 0;
+  return times.length > 0 ? { median: quantile(0.5), p95: quantile(0.95), replies: times.length } : undefined;
+}
+
+function activity(parts: Pick<Parts, 'index'>, period: Period, projects: Window['projects']) {
+  const { index } = parts;
+  const { count, ms } = SLOTS[period];
+  const start = (Math.floor(Date.now() / ms) + 1 - count) * ms;
+  const beforePeriod = index.messages.lastBefore('events', start);
+  const after = Math.max(beforePeriod, (index.messages.last('events')?.sequence ?? 0) - MOST_COUNTED);
+  const [first] = after > beforePeriod ? index.traces.find({ after, oldestFirst: true, limit: 1 }) : [];
+
+  index.traces.settleOutcomes();
+  const rows = index.activity.counts({ after, projects }, start, ms);
+  return {
+    step_ms: ms,
+    slots: Array.from({ length: count }, (_, slot) => ({
+      time: new Date(start + slot * ms).toISOString(),
+      counts: Object.fromEntries(
+        rows.filter((row) => row.slot === slot).map((row) => [row.outcome, row.count]),
+      ),
+    })),
+    counted_since: first && new Date(first.time).toISOString(),
+    reply_ms: replyTimes(parts, { after, projects }),
+  };
+}
+
+export function openWork(
+  { index }: Pick<Parts, 'index'>,
+  isShown: (project: string | null) => boolean,
+): OpenWork {
+  const open = index.activity.openTasks().filter(({ project }) => isShown(project));
+  const tasksIn = (state: string) =>
+    open.reduce((sum, each) => sum + (each.state === state ? each.count : 0), 0);
+  return { backlog: tasksIn('pending'), approvals: tasksIn('waiting'), dead_letters: tasksIn('dead') };
+}
+
+export async function overviewOf(
+  parts: Parts,
+  { period, project: asked }: { period: Period; project?: string },
+  principal: Principal,
+): Promise<Overview> {
+  const { index, setup, spending } = parts;
+  const projects = projectsFor(parts, principal, asked);
+  const isShown = (project: string | null | undefined) =>
+    sees(principal, project) && (!asked || project === asked);
+
+  const spent = await Promise.all(
+    [...setup.config.projects.keys(), undefined].filter(isShown).map(async (project) => ({
+      project,
+      tokens: await spending.tokensToday(project),
+      budget: limitsOf(setup.project(project)).modelTokensPerDay,
+    })),
+  );
+  return {
+    has_events: TRACE_TYPES.some(
+      (type) => type !== 'action' && index.traces.find({ projects, type, limit: 1 }).length > 0,
+    ),
+    ...activity(parts, period, projects),
+    ...openWork(parts, isShown),
+    spending: spent.filter(({ tokens }) => tokens > 0).sort((a, b) => b.tokens - a.tokens),
+    hooks: Object.entries(setup.config.connections)
+      .filter(
+        ([name, { webhookSecret }]) => webhookSecret.length > 0 && setup.connections.get(name)?.receiver,
+      )
+      .map(([connection, { type }]) => ({ connection, type })),
+  };
+}

@@ -1,0 +1,93 @@
+import type { JetStreamManager } from '@nats-io/jetstream';
+import type { KV } from '@nats-io/kv';
+import type { z } from 'zod';
+import { decrypt, encrypt } from '../format/cipher.ts';
+import { isConflict } from '../jetstream/conflict.ts';
+import { onLiveServer } from '../jetstream/placement.ts';
+
+/** One kind of state that must outlive the journal. Values are encrypted and bound to their names. */
+export class StateTable<Schema extends z.ZodType> {
+  constructor(
+    private readonly store: { bucket: KV; key: Buffer },
+    readonly table: string,
+    private readonly schema: Schema,
+  ) {}
+
+  async get(name: string): Promise<z.output<Schema> | undefined> {
+    return (await this.#read(name)).value;
+  }
+
+  /** Compare-and-set: `change` runs again if another hub wrote in between. */
+  async update(
+    name: string,
+    change: (current: z.output<Schema> | undefined) => z.output<Schema>,
+  ): Promise<z.output<Schema>> {
+    const path = this.#path(name);
+    for (;;) {
+      const { value, revision } = await this.#read(name);
+      const next = change(value);
+      try {
+        const sealed = encrypt(this.store.key, Buffer.from(JSON.stringify(next)), path);
+        await this.store.bucket.put(path, sealed, { previousSeq: revision });
+        return next;
+      } catch (error) {
+        if (!isConflict(error)) throw error;
+      }
+    }
+  }
+
+  async delete(name: string): Promise<void> {
+    await this.store.bucket.delete(this.#path(name));
+  }
+
+  async entries(): Promise<Map<string, z.output<Schema>>> {
+    const names: string[] = [];
+    for await (const path of await onLiveServer(() => this.store.bucket.keys(this.#path('>'))))
+      names.push(path.slice(this.table.length + 1));
+
+    const entries = new Map<string, z.output<Schema>>();
+    for (const name of names) {
+      const value = await this.get(name);
+      if (value !== undefined) entries.set(name, value);
+    }
+    return entries;
+  }
+
+  /** Changes whenever any of its values does. */
+  async version(manager: JetStreamManager): Promise<number> {
+    const { stream, filter } = await this.#place();
+    return (await manager.streams.getMessage(stream, { last_by_subj: filter }))?.seq ?? 0;
+  }
+
+  /** Drops what was last written at or before a `version`. Unlike `delete`, it leaves no marker behind. */
+  async forgetThrough(last: number, manager: JetStreamManager): Promise<void> {
+    if (last === 0) return;
+    const { stream, filter } = await this.#place();
+    await manager.streams.purge(stream, { filter, seq: last + 1 });
+  }
+
+  async #place(): Promise<{ stream: string; filter: string }> {
+    const { bucket, streamInfo } = await this.store.bucket.status();
+    return { stream: streamInfo.config.name, filter: `$KV.${bucket}.${this.#path('>')}` };
+  }
+
+  #path(name: string): string {
+    return `${this.table}.${name}`;
+  }
+
+  async #read(name: string): Promise<{ value?: z.output<Schema>; revision: number }> {
+    const entry = await this.store.bucket.get(this.#path(name));
+    if (entry?.operation !== 'PUT') return { revision: entry?.revision ?? 0 };
+    const json = decrypt(this.store.key, entry.value, this.#path(name)).toString();
+    return { value: this.schema.parse(JSON.parse(json)), revision: entry.revision };
+  }
+}
+
+export class State {
+  constructor(private readonly store: { bucket: KV; key: Buffer }) {}
+
+  /** Names become NATS subjects, so anything from a user must be hashed first. */
+  table<Schema extends z.ZodType>(name: string, schema: Schema): StateTable<Schema> {
+    return new StateTable(this.store, name, schema);
+  }
+}

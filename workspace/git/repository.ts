@@ -1,0 +1,118 @@
+import { LRUCache } from 'lru-cache';
+import type { RepositorySettings } from '../../schemas/config/repository.ts';
+import { NotFound, Refused } from '../../schemas/errors.ts';
+import { oneLine, shortCommit } from '../../text/wording.ts';
+import type { Git } from './git.ts';
+import type { Objects } from './objects.ts';
+import type { PathPolicy } from './paths.ts';
+
+export const LARGEST_FILE = 5 * 2 ** 20;
+const LARGEST_SOURCE = 2 ** 19;
+
+/** A name, then steps to ancestors. The rest of git's revision language could reach past the path policy. */
+const REVISION = /^(?![-/])(?!.*(\.\.|@\{))[^\p{Cc} ~^:?*[\\]+([~^]\d{0,9})*$/u;
+
+/** Where a repository's objects are: a mirror, or a folder on this machine. */
+export interface Store {
+  git: Git;
+  objects: Objects;
+  commitOf(revision: string): Promise<string | undefined>;
+}
+
+interface View extends Pick<RepositorySettings, 'encoding'> {
+  policy: PathPolicy;
+  defaultRevision: string;
+  signal?: AbortSignal;
+}
+
+interface FileEntry {
+  path: string;
+  id: string;
+}
+
+/** By tree id, which stands for the contents in any repository. Its size counts files. */
+const listings = new LRUCache<string, FileEntry[]>({
+  maxSize: 50_000,
+  sizeCalculation: ({ length }) => length + 1,
+});
+
+/** Git's own test. */
+const isBinary = (content: Buffer): boolean => content.subarray(0, 8000).includes(0);
+
+/** A repository as one tool call sees it. */
+export class Repository {
+  readonly git: Git;
+  readonly objects: Objects;
+  readonly policy: PathPolicy;
+  readonly signal: AbortSignal | undefined;
+  readonly #decoder: InstanceType<typeof TextDecoder>;
+
+  constructor(
+    private readonly store: Store,
+    private readonly view: View,
+  ) {
+    this.git = store.git;
+    this.objects = store.objects;
+    this.policy = view.policy;
+    this.signal = view.signal;
+    this.#decoder = new TextDecoder(view.encoding);
+  }
+
+  /** The commit's full id. */
+  async resolve(revision = this.view.defaultRevision): Promise<string> {
+    const commit = REVISION.test(revision) ? await this.store.commitOf(revision) : undefined;
+    if (!commit) throw new NotFound(`the repository has no commit, branch or tag "${oneLine(revision)}"`);
+    return commit;
+  }
+
+  /** The text of a file that agents may see. */
+  async text(commit: string, path: string): Promise<string> {
+    const file = this.policy.file(path);
+    const object = await this.objects.find(`${commit}:${file}`);
+    if (!object) throw new NotFound(`there is no file ${file} at ${shortCommit(commit)}`);
+    if (object.type !== 'blob') throw new Refused(`${file || 'the root'} is a folder`);
+    if (object.size > LARGEST_FILE) throw new Refused(`${file} is larger than 5 MB`);
+    const content = await this.objects.read(object);
+    if (isBinary(content)) throw new Refused(`${file} is a binary file`);
+    return this.decode(content);
+  }
+
+  /** The files under a folder that agents may see. */
+  async files(commit: string, folder = ''): Promise<FileEntry[]> {
+    const tree = await this.objects.find(`${commit}:${folder}`);
+    if (tree?.type !== 'tree') return [];
+    const key = `${tree.id} ${folder}`;
+    const listing = listings.get(key) ?? (await this.#list(tree.id, folder));
+    listings.set(key, listing);
+    return listing.filter(({ path }) => this.policy.allows(path));
+  }
+
+  async #list(tree: string, folder: string): Promise<FileEntry[]> {
+    const output = await this.git.text(['ls-tree', '-r', '-z', '--full-tree', tree], { signal: this.signal });
+    return output.split('\0').flatMap((entry) => {
+      const tab = entry.indexOf('\t');
+      const [, type, id = ''] = entry.slice(0, tab).split(' ');
+      return type === 'blob' ? { path: (folder && `${folder}/`) + entry.slice(tab + 1), id } : [];
+    });
+  }
+
+  /** The text of a file that is allowed, by its id or `commit:path`, unless it is binary or looks generated. */
+  async source(name: string): Promise<string | undefined> {
+    const object = await this.objects.find(name);
+    if (object?.type !== 'blob' || object.size > LARGEST_SOURCE) return undefined;
+    const content = await this.objects.read(object);
+    return isBinary(content) ? undefined : this.decode(content);
+  }
+
+  decode(content: Uint8Array): string {
+    return this.#decoder.decode(content);
+  }
+
+  async encode(text: string): Promise<Buffer> {
+    const { encoding } = this.#decoder;
+    if (encoding === 'utf-8') return Buffer.from(text);
+    const { default: iconv } = await import('iconv-lite');
+    if (!iconv.encodingExists(encoding)) throw new Refused(`text cannot be written in ${encoding}`);
+    return iconv.encode(text, encoding);
+  }
+}

@@ -1,0 +1,169 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import type { Duplex, Readable, Writable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { SandboxSettings } from '../../schemas/config/sandbox.ts';
+import { codeOf, Refused } from '../../schemas/errors.ts';
+import type { CommandRun } from '../../schemas/tools/changes.ts';
+import { oneLine } from '../../text/wording.ts';
+import { REPORTS } from './ecosystems/ecosystem.ts';
+import { memoryOfFamily } from './memory.ts';
+import { Output } from './output.ts';
+import { DEPENDENCIES, type HubFolders, viewOf } from './view.ts';
+
+export type Outcome = Pick<CommandRun, 'exit_code' | 'stopped' | 'output'>;
+
+const MOST_OUTPUT_BYTES = 50 * 2 ** 20;
+const MEMORY_CHECK_MS = 500;
+const NOBODY = 65_534;
+const READY = 'ready';
+
+const ISOLATION = [
+  ...['--unshare-all', '--unshare-user', '--disable-userns', '--cap-drop', 'ALL'],
+  ...['--uid', '1000', '--gid', '1000', '--hostname', 'sandbox'],
+  ...['--die-with-parent', '--new-session', '--clearenv'],
+];
+
+const ENVIRONMENT = {
+  PATH: '/usr/local/bin:/usr/bin:/bin:/usr/local/go/bin',
+  LANG: 'C.UTF-8',
+  CI: 'true',
+  REPORTS,
+};
+
+/**
+ * Only this script has standard error, so a failure to start cannot pass for a failing test.
+ * The command prints to a pipe, since /dev/stdout cannot be opened on the socket that Node gives.
+ * What it leaves running would hold that pipe open, and is ended: /proc shows the sandbox's processes alone.
+ * Dependencies come in on descriptor 3, and what is collected goes out on 4.
+ */
+const startScript = ({ dependencies, collect }: Job) => `set -e
+folder=$1 command=$2
+shift 2
+echo '127.0.0.1 localhost sandbox' >/etc/hosts
+echo "sandbox:x:1000:1000::$HOME:/bin/sh" >/etc/passwd
+${typeof dependencies === 'object' ? 'command -p tar -x -C / -f - <&3' : ''}
+command -p tar -x -f -
+command -p mkfifo /etc/output
+command -p mkdir ${REPORTS}
+cd "./$folder"
+echo ${READY} >&2
+set +e
+/bin/cat /etc/output 2>&1 &
+/bin/sh -c "$command" sh "$@" </dev/null >/etc/output 2>&1 3<&- 4>&-
+status=$?
+for process in /proc/[0-9]*; do
+  case \${process#/proc/} in 1 | $$ | $!) ;; *) kill -KILL \${process#/proc/} ;; esac
+done
+wait
+${collect?.onlyIfPassed ? '[ $status = 0 ] || exit $status' : ''}
+(PATH=/usr/bin:/bin; ${collect?.script ?? 'true'}) >&4 || exit
+exit $status`;
+
+/** What is taken out of the sandbox after the command. */
+interface Collection {
+  /** Prints it. */
+  script: string;
+  onlyIfPassed?: boolean;
+  into: Writable;
+  limit: { mb: number; name: string };
+}
+
+interface Job {
+  config: HubFolders;
+  settings: SandboxSettings;
+  command: string;
+  /** The command's "$@". */
+  args?: string[];
+  /** Where in the checkout it runs. */
+  folder?: string;
+  /** A tar archive. */
+  checkout: AsyncIterable<Buffer> | Iterable<Buffer>;
+  /** A tar archive of what an install left, or just the room for one. */
+  dependencies?: Readable | 'empty';
+  collect?: Collection;
+  onOutput?(chunk: Buffer): void;
+  signal?: AbortSignal;
+}
+
+async function argumentsFor(job: Job): Promise<string[]> {
+  const { config, settings, command, args = [], folder = '.', dependencies } = job;
+  const { memoryMb, processes } = settings;
+  const env = { ...ENVIRONMENT, HOME: '/tmp', ...settings.env };
+  if (dependencies) Object.assign(env, { HOME: DEPENDENCIES, PATH: `${DEPENDENCIES}/venv/bin:${env.PATH}` });
+  return [
+    ...ISOLATION,
+    ...(await viewOf(config, settings, dependencies !== undefined)),
+    ...Object.entries(env).flatMap((variable) => ['--setenv', ...variable]),
+    ...['--', '/usr/bin/prlimit', `--data=${memoryMb * 2 ** 20}`, `--nproc=${processes}`, '--core=0'],
+    ...['--', '/bin/sh', '-c', startScript(job), 'sh', folder, command, ...args],
+  ];
+}
+
+async function* within({ mb, name }: Collection['limit'], chunks: AsyncIterable<Buffer>) {
+  let bytes = 0;
+  for await (const chunk of chunks) {
+    bytes += chunk.length;
+    if (bytes > mb * 2 ** 20) throw new Refused(`the command left over ${mb} MB, which is ${name}`);
+    yield chunk;
+  }
+}
+
+/** Runs a command in bubblewrap, or refuses. There is no other way to run one. */
+export async function runConfined(job: Job): Promise<Outcome> {
+  const { settings, checkout, dependencies, collect, signal } = job;
+  if (process.platform !== 'linux') throw new Refused('there is no sandbox: bubblewrap needs Linux');
+  // The kernel does not hold root to a limit on processes.
+  const user = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
+  const child = spawn('bwrap', await argumentsFor(job), {
+    ...user,
+    cwd: '/',
+    env: { PATH: process.env.PATH },
+    stdio: ['pipe', 'pipe', 'pipe', 'pipe', 'pipe'],
+    signal,
+    killSignal: 'SIGKILL',
+  });
+  const [inlet, outlet] = child.stdio.slice(3) as [Duplex, Duplex];
+
+  let stopped: Outcome['stopped'];
+  const stop = (limit: Outcome['stopped']) => {
+    if (child.kill('SIGKILL')) stopped ??= limit;
+  };
+  const [output, complaints] = [new Output(), new Output()];
+  child.stderr.on('data', (chunk: Buffer) => complaints.add(chunk));
+  child.stdout.on('data', (chunk: Buffer) => {
+    output.add(chunk);
+    job.onOutput?.(chunk);
+    if (output.bytes > MOST_OUTPUT_BYTES) stop('output');
+  });
+  const watchMemory = async () => {
+    while (child.pid && child.exitCode === null && child.signalCode === null) {
+      if ((await memoryOfFamily(child.pid)) > settings.memoryMb) stop('memory');
+      await sleep(MEMORY_CHECK_MS, undefined, { ref: false });
+    }
+  };
+  watchMemory().catch(() => stop('memory'));
+  const timer = setTimeout(() => stop('time'), settings.timeout);
+
+  try {
+    await Promise.all([
+      once(child, 'close'),
+      // If the archive breaks off, tar says so.
+      pipeline(checkout, child.stdin).catch(() => {}),
+      typeof dependencies === 'object' && pipeline(dependencies, inlet).catch(() => {}),
+      collect && pipeline(within(collect.limit, outlet), collect.into),
+    ]);
+    if (!complaints.text.split('\n').includes(READY))
+      throw new Refused(
+        `the sandbox could not start: ${oneLine(complaints.text) || `it reached its ${stopped} limit`}`,
+      );
+    return { exit_code: child.exitCode, stopped, output: output.text };
+  } catch (error) {
+    if (codeOf(error) !== 'ENOENT' && codeOf(error) !== 'EACCES') throw error;
+    throw new Refused('there is no sandbox: install bubblewrap 0.8 or later, with bwrap on PATH');
+  } finally {
+    clearTimeout(timer);
+    child.kill('SIGKILL');
+  }
+}

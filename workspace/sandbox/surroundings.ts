@@ -1,0 +1,9 @@
+import type { Config } from '../../schemas/config/index.ts';
+import type { Connection } from '../../schemas/ports/adapter.ts';
+import type { Repositories } from '../git/index.ts';
+
+export interface Surroundings {
+  config: Config;
+  connections: ReadonlyMap<string, Connection>;
+  repositories: Repositories;
+}
