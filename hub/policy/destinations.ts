@@ -2,6 +2,7 @@ import type { Address } from '../../schemas/address.ts';
 import { ORIGIN } from '../../schemas/config/route.ts';
 import type { Event } from '../../schemas/events.ts';
 import type { Destination, MatchedRoute } from '../../schemas/records.ts';
+import { traitsOf } from '../basics/event-types.ts';
 import type { Task } from '../store/format/label.ts';
 import type { Setup } from './setup.ts';
 
@@ -25,7 +26,7 @@ function ownThread(setup: Setup, event: Event): Choice {
     }
     if (!build) return "the event's project has no repo.forge and repo.name";
   }
-  if (event.type === 'issue_created' && issue)
+  if (traitsOf(event).ownIssue && issue)
     return { connection: source, address: { kind: 'issue', key: issue.key } };
   if (build) return { connection: source, address: { kind: 'build', build } };
   return 'the event names no pull request, issue or build';
@@ -33,7 +34,8 @@ function ownThread(setup: Setup, event: Event): Choice {
 
 function choose(setup: Setup, event: Event, target: string): Choice[] {
   const topic: Address = { kind: 'topic', key: event.series?.key ?? event.trace_id };
-  if (event.type === 'incident_analysis' && target === ORIGIN) {
+  const { group, restrictedIssue } = traitsOf(event);
+  if (group && target === ORIGIN) {
     const connections = setup.project(event.project)?.incidentsTo ?? [];
     if (connections.length > 0) return connections.map((connection) => ({ connection, address: topic }));
     return [
@@ -45,9 +47,8 @@ function choose(setup: Setup, event: Event, target: string): Choice[] {
 
   const own = ownThread(setup, event);
   if (target === ORIGIN || (typeof own !== 'string' && own.connection === target)) return [own];
-  if (event.type === 'issue_created' && event.issue.restricted) {
-    return [`${event.issue.key} has a security level, so nothing about it goes to "${target}"`];
-  }
+  if (restrictedIssue)
+    return [`${restrictedIssue} has a security level, so nothing about it goes to "${target}"`];
   return [{ connection: target, address: topic }];
 }
 

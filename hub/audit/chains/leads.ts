@@ -1,5 +1,6 @@
 import type { Commit } from '../../../schemas/tools/repository.ts';
 import { shortCommit } from '../../../text/wording.ts';
+import { traitsOf } from '../../basics/event-types.ts';
 import { mentionsOf, type RefKind } from '../../store/index/refs.ts';
 import type { Subject } from '../../store/journal/subject.ts';
 import { type Commits, namedBy } from './commits.ts';
@@ -104,8 +105,8 @@ export async function messageLeads(subject: Subject, commits: Commits): Promise<
 /** From the commits whose messages name the subject, as a fix names the alert that it answers. */
 export async function namingLeads(subject: Subject, commits: Commits): Promise<Lead[]> {
   const { trace, event } = subject;
-  const key = event.type === 'issue_created' ? event.issue.key : undefined;
-  const number = event.type === 'review_code' ? event.refs.pull_request?.number.toString() : undefined;
+  const { ownIssue: key, ownPullRequest } = traitsOf(event);
+  const number = ownPullRequest?.toString();
   const mentions = [trace, key, number && `(#${number})`].filter((text) => text !== undefined);
 
   const found = (await commits.log(subject, { mentions, limit: COMMITS_THAT_NAME })) ?? [];

@@ -3,6 +3,7 @@ import type { Project } from '../../../schemas/config/project.ts';
 import { type DraftEvent, type Event, statusOf } from '../../../schemas/events.ts';
 import { type MatchedRoute, now, type TraceRecord } from '../../../schemas/records.ts';
 import { oneLine } from '../../../text/wording.ts';
+import { traitsOf } from '../../basics/event-types.ts';
 import { latestRuns, seriesOf } from '../../policy/order/series.ts';
 import type { Routing } from '../../policy/routing/routes.ts';
 import type { Setup } from '../../policy/setup.ts';
@@ -24,9 +25,6 @@ interface Parts {
   journal: Journal;
   agents: Agents;
 }
-
-/** How much of an alert group's past is looked at. */
-const NOTIFICATIONS_RECALLED = 20;
 
 export interface Arrival {
   /** Left out for an event that a person asked for. */
@@ -68,9 +66,8 @@ export async function accept(parts: Parts, arrival: Arrival): Promise<Acceptance
     project: project?.name,
   };
   const first = keyring.hash('trace', setup.names.idOf('connections', connection), type, arrival.identity);
-  const isAlert = type === 'incident_analysis';
-  const earlier =
-    type === 'test_result' ? [] : latestRuns(parts, draft, isAlert ? NOTIFICATIONS_RECALLED : 1);
+  const { runsRecalled } = traitsOf(draft);
+  const earlier = runsRecalled > 0 ? latestRuns(parts, draft, runsRecalled) : [];
   const identified = await identify(parts, first, draft, earlier);
   if ('known' in identified) return { trace_id: identified.known, duplicate: true };
 

@@ -4,6 +4,7 @@ import { ORIGIN } from '../../../schemas/config/route.ts';
 import { EDITOR } from '../../../schemas/editor.ts';
 import { Refused } from '../../../schemas/errors.ts';
 import type { Event } from '../../../schemas/events.ts';
+import { traitsOf } from '../../basics/event-types.ts';
 import type { Setup } from '../../policy/setup.ts';
 import type { Index } from '../../store/index/index.ts';
 import { actionRecord } from '../../store/journal/actions.ts';
@@ -49,7 +50,8 @@ export async function handOver(
   if (event.source.component === EDITOR)
     throw new Refused('that trace is a call from an editor; name the build or issue itself');
   if (!declaration.handles.includes(event.type)) throw new Refused(`${agent} takes no ${event.type} event`);
-  if (event.type === 'test_result' && event.result !== 'failed') throw new Refused('that build did not fail');
+  const { whyNoRequest } = traitsOf(event);
+  if (whyNoRequest) throw new Refused(whyNoRequest);
   const project = parts.setup.project(event.project);
   if (event.project && !project) throw new Refused(`the project ${event.project} is no longer in the config`);
 

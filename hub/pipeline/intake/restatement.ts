@@ -1,4 +1,5 @@
 import { isSameCommit } from '../../../text/wording.ts';
+import { traitsOf } from '../../basics/event-types.ts';
 import { bringsNews } from '../../policy/order/newer.ts';
 import { eventOf, type Member } from '../../policy/order/series.ts';
 import type { Index } from '../../store/index/index.ts';
@@ -6,7 +7,7 @@ import type { PlacedTask } from '../../store/index/tasks.ts';
 import type { Journal } from '../../store/journal/journal.ts';
 import type { Keyring } from '../../store/keys/keyring.ts';
 
-interface HubParts {
+interface Parts {
   keyring: Keyring;
   index: Index;
   journal: Journal;
@@ -16,8 +17,6 @@ interface HubParts {
 const COPIES_MS = 2 * 60_000;
 
 export type Identified = { known: string } | { fresh: string; order: number };
-
-type Parts = HubParts;
 
 /** A repeat looks just like a copy. It is news if the first was never analysed, or the group has been in another state since. */
 function isRestated(known: string, runs: PlacedTask[], latest: PlacedTask): boolean {
@@ -38,11 +37,12 @@ async function isPushedAgain(parts: Parts, { refs, series }: Member, latest: Pla
 
 async function orderOf(parts: Parts, event: Member, runs: PlacedTask[]): Promise<number> {
   const [own, highest] = [event.series?.order ?? 0, runs[0]?.order ?? 0];
-  if (event.type !== 'incident_analysis' || own >= highest) return own;
+  const { group } = traitsOf(event);
+  if (!group || own >= highest) return own;
   const traces = [...new Set(runs.map(({ trace }) => trace))];
   const events = await Promise.all(traces.map((trace) => eventOf(parts, trace)));
-  const heard = events.flatMap((each) => (each?.type === 'incident_analysis' ? [each.alerts] : []));
-  return bringsNews(event.alerts, heard) ? highest : own;
+  const heard = events.flatMap((each) => (each && traitsOf(each).group) ?? []).map(({ alerts }) => alerts);
+  return bringsNews(group.alerts, heard) ? highest : own;
 }
 
 /**
@@ -65,9 +65,10 @@ export async function identify(
   const [latest] = runs;
   // What started no run, or was erased, starts none when it is said again.
   if (!latest || index.tasks.ofTrace(known).length === 0) return { known };
+  const { comesBack } = traitsOf(event);
   const isBack =
-    event.type === 'incident_analysis'
+    comesBack === 'restated'
       ? isRestated(known, runs, latest)
-      : event.type === 'review_code' && (await isPushedAgain(parts, event, latest));
+      : comesBack === 'pushed' && (await isPushedAgain(parts, event, latest));
   return isBack ? { fresh: next, order: Math.max(event.series?.order ?? 0, latest.order ?? 0) } : { known };
 }

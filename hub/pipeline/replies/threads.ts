@@ -1,5 +1,6 @@
 import { Refused } from '../../../schemas/errors.ts';
 import type { Comments, Posted } from '../../../schemas/ports/reply.ts';
+import { traitsOf } from '../../basics/event-types.ts';
 import { Turns } from '../../basics/turns.ts';
 import { placeOn } from '../../policy/access/audience.ts';
 import type { Quotas } from '../../policy/limits/quotas.ts';
@@ -147,7 +148,7 @@ export class Threads {
     const { agent } = run.route;
     const own = { marker: markerOf(this.parts, { agent, connection, address, project }), project };
     const section = keyring.hash(setup.names.idOf('connections', source.connection), type, series?.key ?? '');
-    if (type !== 'incident_analysis' || address.kind !== 'topic' || task.storm) return { ...own, section };
+    if (!traitsOf(run.event).group || address.kind !== 'topic' || task.storm) return { ...own, section };
 
     const found = run.report.report.cause;
     const readers = placeOn(setup, connection, setup.project(project));
@@ -164,7 +165,7 @@ export class Threads {
   async #takeIn({ state, save }: Conversation, outgoing: Outgoing, section: string): Promise<boolean> {
     const incoming = this.#incoming(outgoing);
     const merged = mergeReport(state.series[section], incoming);
-    const isFiring = outgoing.run.event.type === 'incident_analysis' && !incoming.report.clear;
+    const isFiring = !!traitsOf(outgoing.run.event).group && !incoming.report.clear;
     const others = isFiring ? withoutEnded(state.series) : state.series;
     if (merged) await save({ series: { ...others, [section]: merged } });
     return merged !== undefined;

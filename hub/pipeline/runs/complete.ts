@@ -1,5 +1,6 @@
 import { Refused } from '../../../schemas/errors.ts';
 import type { Event } from '../../../schemas/events.ts';
+import { traitsOf } from '../../basics/event-types.ts';
 import type { Setup } from '../../policy/setup.ts';
 
 /** How often a run is put off for a service that would only add detail. */
@@ -23,7 +24,7 @@ export async function completeEvent(
     } catch (error) {
       if (error instanceof Refused) {
         if (name === forge && event.refs.pull_request) throw error;
-      } else if ((forge && event.type === 'test_result') || failures < RETRIES_FOR_DETAIL) {
+      } else if ((forge && traitsOf(event).needsForge) || failures < RETRIES_FOR_DETAIL) {
         // Only the service can tell where a build's reply belongs, so a build waits for as long as it takes.
         throw error;
       }

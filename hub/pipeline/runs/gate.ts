@@ -1,5 +1,5 @@
 import { limitsOf } from '../../../schemas/config/limits.ts';
-import type { IncidentEvent } from '../../../schemas/events.ts';
+import { type AlertGroup, traitsOf } from '../../basics/event-types.ts';
 import { HOUR, type Quotas, TEN_MINUTES } from '../../policy/limits/quotas.ts';
 import type { Setup } from '../../policy/setup.ts';
 import { countedAt, heldBack, isHeld, opening } from '../../queue/holding.ts';
@@ -58,25 +58,24 @@ export class Gate {
   async #overLimit(task: TraceTask, run: RunRecord): Promise<Entry | undefined> {
     const time = countedAt(this.parts, task);
     if (time === undefined) return undefined;
-    const event = run.original;
-    const isAlert = event.type === 'incident_analysis';
-    if (isAlert && !this.#hasOwnThread(task, event)) return this.#inStorm(task, run, event, time);
+    const { group } = traitsOf(run.original);
+    if (group && !this.#hasOwnThread(task, group)) return this.#inStorm(task, run, group, time);
 
     const limits = limitsOf(this.parts.setup.project(task.project));
     const full = await this.quotas.take(
       time,
-      isAlert
+      group
         ? { of: ['group', task.series ?? ''], limit: limits.analysesPerGroup, windowMs: TEN_MINUTES }
         : { of: ['runs', ...this.#scopeOf(task)], limit: limits.runsPerHour, windowMs: HOUR },
     );
     if (!full) return undefined;
-    return isAlert
+    return group
       ? heldBack(task, 'limits.analysesPerGroup is reached', full.until)
       : heldBack(task, 'limits.runsPerHour is reached', full.until, 'runs');
   }
 
   /** Such a group is never coalesced: its ticket must learn that it was resolved, even while it is still being written. */
-  #hasOwnThread({ series, trace }: TraceTask, { status }: IncidentEvent): boolean {
+  #hasOwnThread({ series, trace }: TraceTask, { status }: AlertGroup): boolean {
     if (series === undefined) return false;
     const { tasks } = this.parts.index;
     const isUnderWay = (each: TraceTask) => each.trace !== trace && each.state !== 'skipped' && !isHeld(each);
@@ -88,7 +87,7 @@ export class Gate {
     return [names.idOf('routes', route), names.idOf('projects', project)];
   }
 
-  async #inStorm(task: TraceTask, run: RunRecord, { status, labels }: IncidentEvent, time: number) {
+  async #inStorm(task: TraceTask, run: RunRecord, { status, labels }: AlertGroup, time: number) {
     const limits = limitsOf(this.parts.setup.project(task.project));
     const scope = ['storm', ...this.#scopeOf(task), status];
     const quota = (setting: 'analysesPerProject' | 'analysesPerAlert', of: string[]) => ({

@@ -1,5 +1,6 @@
 import type { Grant } from '../../../schemas/declaration.ts';
 import type { Event } from '../../../schemas/events.ts';
+import { traitsOf } from '../../basics/event-types.ts';
 import { isFromStranger } from '../../policy/limits/strangers.ts';
 import type { Setup } from '../../policy/setup.ts';
 import type { Keyring } from '../../store/keys/keyring.ts';
@@ -15,7 +16,7 @@ interface Parts {
 
 /** Takes from a grant what this event must not have: a stranger could steer a model, and a restricted issue must stay put. */
 export async function narrowGrant(parts: Parts, grant: Grant, event: Event): Promise<Grant> {
-  const isRestricted = event.type === 'issue_created' && event.issue.restricted;
+  const isRestricted = traitsOf(event).restrictedIssue !== undefined;
   if (!isRestricted && !(await isFromStranger(parts, event, parts.setup.project(event.project))))
     return grant;
 

@@ -1,5 +1,6 @@
 import type { Event } from '../../../schemas/events.ts';
 import { isSameCommit } from '../../../text/wording.ts';
+import { traitsOf } from '../../basics/event-types.ts';
 import { type Place, standingOf } from '../../policy/order/newer.ts';
 import { eventOf, placeOf } from '../../policy/order/series.ts';
 import type { Setup } from '../../policy/setup.ts';
@@ -24,7 +25,7 @@ export async function isSuperseded(
   const arrival = parts.index.traces.get(task.trace)?.sequence ?? 0;
   const [own, other] = [placeOf({ ...task, arrival }), placeOf(rival)];
   if (standingOf(own, other) !== 'older') return false;
-  if (event.type !== 'test_result') return true;
+  if (!traitsOf(event).needsForge) return true;
 
   // Numbers alone do not order builds. One that came later may be of a job that was made again: its thread will tell.
   if (own.arrival > other.arrival) return false;

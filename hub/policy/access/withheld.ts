@@ -1,11 +1,13 @@
 import { EDITOR } from '../../../schemas/editor.ts';
 import type { Event } from '../../../schemas/events.ts';
 import type { TraceRecord } from '../../../schemas/records.ts';
+import { traitsOf } from '../../basics/event-types.ts';
 import { may, type Principal } from './principal.ts';
 
 /** What stands for the title of an event that the project's people could not read where it came from. */
 function neutralTitle(event: Event, { name }: Principal): string | undefined {
-  if (event.type === 'issue_created' && event.issue.restricted) return `${event.issue.key} (restricted)`;
+  const { restrictedIssue } = traitsOf(event);
+  if (restrictedIssue) return `${restrictedIssue} (restricted)`;
   const { component, user } = event.source;
   return component === EDITOR && user !== name ? `An editor request from ${user}` : undefined;
 }

@@ -2,6 +2,7 @@ import type { Declaration } from '../../../schemas/declaration.ts';
 import { Refused } from '../../../schemas/errors.ts';
 import type { DraftEvent, Event } from '../../../schemas/events.ts';
 import { ofKind } from '../../../schemas/records.ts';
+import { traitsOf } from '../../basics/event-types.ts';
 import type { Task } from '../../store/format/label.ts';
 import type { Index } from '../../store/index/index.ts';
 import type { PlacedTask } from '../../store/index/tasks.ts';
@@ -21,13 +22,6 @@ interface Parts {
 /** An event, which may not have its trace yet. */
 export type Member = DraftEvent & Pick<Event, 'project'>;
 
-/** One job may build many pull requests, and an aborted build has no verdict to put in another's place. */
-function lineOf(event: Member): string | number | undefined {
-  if (event.type !== 'test_result') return '';
-  const { pull_request, branch, commit } = event.refs;
-  return event.result === 'aborted' ? undefined : (pull_request?.number ?? branch ?? commit);
-}
-
 /** Places a route's run among those that can supersede it. */
 export function seriesOf(
   { keyring, setup: { names } }: Pick<Parts, 'setup' | 'keyring'>,
@@ -35,7 +29,7 @@ export function seriesOf(
   route: string,
 ): Pick<Task, 'series' | 'order' | 'part'> {
   const { series, source, project, type } = event;
-  const line = lineOf(event);
+  const { line } = traitsOf(event);
   if (!series || line === undefined) return {};
   const owners = [
     names.idOf('routes', route),

@@ -5,6 +5,7 @@ import { type Conditions, ORIGIN, type RouteSettings } from '../../../schemas/co
 import type { Declaration } from '../../../schemas/declaration.ts';
 import { type Event, type EventType, statusOf } from '../../../schemas/events.ts';
 import type { MatchedRoute } from '../../../schemas/records.ts';
+import { traitsOf } from '../../basics/event-types.ts';
 
 export interface Route extends RouteSettings {
   id: string;
@@ -39,7 +40,10 @@ function conditionMatcher({ status, labels, ...globs }: Conditions): (event: Eve
     field(globs.job, (event) => event.refs.build?.job),
     field(globs.service, (event) => event.refs.service),
     field(status, statusOf),
-    (event: Event) => !labels || (event.type === 'incident_analysis' && hasLabels(event.labels, labels)),
+    (event: Event) => {
+      const group = labels && traitsOf(event).group;
+      return !labels || (!!group && hasLabels(group.labels, labels));
+    },
   ];
   return (event) => checks.every((check) => check(event));
 }

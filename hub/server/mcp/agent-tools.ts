@@ -5,6 +5,7 @@ import type { DraftEvent, EventType } from '../../../schemas/events.ts';
 import { TraceId } from '../../../schemas/names.ts';
 import { oneLine } from '../../../text/wording.ts';
 import { findTrace } from '../../audit/traces/summary.ts';
+import { traitsOf } from '../../basics/event-types.ts';
 import type { Agents } from '../../pipeline/agents/agents.ts';
 import type { Principal } from '../../policy/access/principal.ts';
 import type { Setup } from '../../policy/setup.ts';
@@ -80,8 +81,9 @@ async function repeatOf(
     throw new Refused(`trace ${id} holds no ${types.join(' or ')} event`);
   if (event.source.component === EDITOR && event.source.user !== principal.name)
     throw new Refused(`trace ${id} is a call from someone else's editor`);
-  if (event.type === 'issue_created' && event.issue.restricted)
-    throw new Refused(`${event.issue.key} has a security level, and is never quoted outside itself`);
+  const { restrictedIssue } = traitsOf(event);
+  if (restrictedIssue)
+    throw new Refused(`${restrictedIssue} has a security level, and is never quoted outside itself`);
   const project = parts.setup.project(event.project);
   if (event.project && !project) throw new Refused(`the project ${event.project} is no longer in the config`);
 

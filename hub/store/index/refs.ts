@@ -1,5 +1,6 @@
 import { EDITOR } from '../../../schemas/editor.ts';
 import type { Event } from '../../../schemas/events.ts';
+import { traitsOf } from '../../basics/event-types.ts';
 import type { Keyring } from '../keys/keyring.ts';
 
 /** The letter is stored with each hash, so these never change. */
@@ -36,9 +37,9 @@ export const issueKeysIn = (text: string): string[] => [
 ];
 
 /** The issue keys in a pull request's title and in a branch name. */
-export function mentionsOf({ type, title, refs }: Event): string[] {
-  const branch = refs.branch?.replace(/^PR-\d+$/, '') ?? '';
-  return issueKeysIn(type === 'review_code' ? `${branch} ${title}` : branch).slice(0, MOST_MENTIONS);
+export function mentionsOf(event: Event): string[] {
+  const branch = event.refs.branch?.replace(/^PR-\d+$/, '') ?? '';
+  return issueKeysIn(`${branch} ${traitsOf(event).mentionsIn ?? ''}`).slice(0, MOST_MENTIONS);
 }
 
 export function refsOf(keyring: Keyring, event: Event): string[] {
@@ -53,7 +54,7 @@ export function refsOf(keyring: Keyring, event: Event): string[] {
     ['job', build?.job],
     ['branch', pull_request ? undefined : branch],
     ['service', service],
-    ['alertname', event.type === 'incident_analysis' ? event.labels.alertname : undefined],
+    ['alertname', traitsOf(event).group?.labels.alertname],
     ...mentionsOf(event).map((key): [RefKind, string] => ['mention', key]),
   ];
   return values.flatMap(([kind, value]) => (value === undefined ? [] : refOf(keyring, kind, value)));

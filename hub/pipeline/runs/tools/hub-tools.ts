@@ -3,11 +3,13 @@ import type { Event } from '../../../../schemas/events.ts';
 import type { ToolHandlers } from '../../../../schemas/ports/tools.ts';
 import { now, ofKind } from '../../../../schemas/records.ts';
 import type { TestCase } from '../../../../schemas/test-report.ts';
+import { traitsOf } from '../../../basics/event-types.ts';
 import { isFromStranger } from '../../../policy/limits/strangers.ts';
 import type { Setup } from '../../../policy/setup.ts';
 import type { Index } from '../../../store/index/index.ts';
 import { refOf } from '../../../store/index/refs.ts';
 import type { Journal } from '../../../store/journal/journal.ts';
+import { fullestEventIn } from '../../../store/journal/run-record.ts';
 import type { Keyring } from '../../../store/keys/keyring.ts';
 import type { State } from '../../../store/state/state.ts';
 import { productionToolsOf } from './production-tools.ts';
@@ -55,16 +57,13 @@ export function hubTools(parts: Parts): ToolHandlers {
 
   /** A stranger's build or an event that someone asked for is no evidence, and a restricted issue is never quoted outside itself. */
   async function isQuotable(event: Event): Promise<boolean> {
-    if (isAskedFor(event)) return false;
-    if (event.type === 'issue_created') return !event.issue.restricted;
+    if (isAskedFor(event) || traitsOf(event).restrictedIssue) return false;
     return !(await isFromStranger(parts, event, parts.setup.project(event.project)));
   }
 
   async function entryOf(trace: string) {
     const records = await journal.read(trace, ['event', 'dispatch', 'report', 'delivery']);
-    const event =
-      ofKind(records, 'dispatch').find((dispatch) => dispatch.event)?.event ??
-      ofKind(records, 'event')[0]?.event;
+    const event = fullestEventIn(records);
     if (!event || !(await isQuotable(event))) return [];
     return {
       event: withoutBulk(event),
