@@ -97,3 +97,15 @@ test.each([
 
   expect(redact(text).endsWith('[REDACTED:aws-key]')).toBe(true);
 });
+
+test('a field is masked for its name, unless it only names a secret', () => {
+  const harmless = {
+    secret: 'shop-s3bucket-login',
+    password_file: '/run/db',
+    key: 'SHOP-12',
+    next_page_token: 'CiAKGjBpNDd2Nmp2',
+  };
+  expect(redactor([])({ labels: { db_password: 's3cr3tPass9', ...harmless } })).toEqual({
+    labels: { db_password: '[REDACTED:password]', ...harmless },
+  });
+});

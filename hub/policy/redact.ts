@@ -1,4 +1,4 @@
-import { maskFor, maskSecrets } from '../../text/secrets/index.ts';
+import { isSecretField, maskFor, maskSecrets } from '../../text/secrets/index.ts';
 
 /** Shorter values from the config would also match ordinary words. */
 const SHORTEST_KNOWN_SECRET = 8;
@@ -24,7 +24,10 @@ export function redactor(knownSecrets: readonly string[]): Redact {
     if (Array.isArray(value)) return value.map(redactValue);
     if (typeof value !== 'object' || value === null) return value;
     const copy: Record<string, unknown> = { ...value };
-    for (const key in copy) copy[key] = redactValue(copy[key]);
+    for (const key in copy) {
+      const field = redactValue(copy[key]);
+      copy[key] = typeof field === 'string' && isSecretField(key, field) ? maskFor('password', field) : field;
+    }
     return copy;
   }
 

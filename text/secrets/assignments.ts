@@ -50,7 +50,7 @@ const SYNTAXES: Syntax[] = [
   },
   // password = …, "password": …, ['password'] => …, password: string = …
   {
-    link: /(?:\\?["'`]\]?)?(?:(?:: ?&?[\w[\]?]{1,30}| string) = (?=["'])|[ \t]{0,40}(?::=|=>|<-|(?:\?:|\?\?|\|\|)(?= ["'])|\?=|=(?![=~])|:(?!:))[ \t]{0,40})/y,
+    link: /(?:\\?["'`]\]?)?(?:(?:: ?&?[\w[\]?]{1,30}| string) = (?=["'])|[ \t]{0,40}(?::=|=>|<-|(?:\?:|\?\?|\|\|)(?= ["'])|\?=|=(?![=~])|:(?!:)|：)[ \t]{0,40})/y,
     setting(named, link, after) {
       if (/^(?:OLD)?PWD$/.test(named.name) && /^["']?\//.test(after)) return undefined;
       // `${PASSWORD:?message}` and `arn:…:secret:name` assign nothing.

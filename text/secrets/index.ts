@@ -1,9 +1,11 @@
 import { inAssignments } from './assignments.ts';
 import { onCommandLines } from './commands.ts';
 import { inKnownFormats } from './formats.ts';
+import { sortOf } from './names.ts';
 import { inPhrases } from './phrases.ts';
 import type { Secret } from './secret.ts';
 import { byProviderRules } from './secretlint.ts';
+import { isSecretValue } from './values.ts';
 
 /** Most of an event's strings are one name each, and only a secret's own form could show in those. */
 const ONE_WORD = /^[\w.$/-]*$/;
@@ -26,6 +28,15 @@ export function findSecrets(text: string): Secret[] {
     else apart.push(secret);
   }
   return apart;
+}
+
+/** Spares most of an event's fields a closer look. */
+const SUSPECT_FIELD = /pass|pwd|secret|token|.key/i;
+
+/** Whether a field of structured data, such as an alert's label, is a secret by its name. */
+export function isSecretField(name: string, value: string): boolean {
+  const sort = SUSPECT_FIELD.test(name) && sortOf(name);
+  return !!sort && isSecretValue(value, sort, sort === 'password' ? 'quoted' : 'unknown');
 }
 
 /** Keeps the secret's line breaks and diff signs, so that line numbers still hold and a diff still parses. */

@@ -3,9 +3,13 @@ import { setOf, wordsOf } from './words.ts';
 
 const QUALIFIER = 'prod|production|staging|dev|test|live|old|new|base|value|data|b64|base64|\\d{1,2}';
 
+/** Password, password and key. */
+const CHINESE = '密码|口令|[密秘]钥';
+const IN_CHINESE = new RegExp(`(?:${CHINESE})$`);
+
 /** The end of a name that may be a secret's. The search leaps to these, and `sortOf` then reads the whole name. */
 export const NAME_END = new RegExp(
-  `(?:pass(?:word|wd|phrase|code)?|pwd?|ps[wk]|secret|token|key|auth|credentials?|sonar\\.login)(?:[_.-]?(?:${QUALIFIER}))?(?=[\\s"'\`\\\\:=?>(<])`,
+  `(?:pass(?:word|wd|phrase|code)?|pwd?|ps[wk]|secret|token|key|auth|credentials?|sonar\\.login|${CHINESE})(?:[_.-]?(?:${QUALIFIER}))?(?=[\\s"'\`\\\\:：=?>(<])`,
   'gi',
 );
 
@@ -29,6 +33,7 @@ const NAMES_OF_SECRETS = setOf('existing pull tls');
 
 /** What a name such as `DB_PASSWORD` or `spring.datasource.password` says that its value is. */
 export function sortOf(name: string): Sort | undefined {
+  if (IN_CHINESE.test(name)) return 'password';
   const words = wordsOf(name);
   while (words.length > 1 && TRAILING.test(words.at(-1) ?? '')) words.pop();
   const last = words.at(-1) ?? '';
@@ -46,5 +51,6 @@ export function sortOf(name: string): Sort | undefined {
       ? 'password'
       : 'key';
   if (last === 'key') return isVariable && before && !HARMLESS_KEYS.has(before) ? 'key' : undefined;
+  if (last === 'auth' && isVariable && before === 'redis') return 'password';
   return last === 'auth' || name.endsWith('sonar.login') ? 'key' : undefined;
 }

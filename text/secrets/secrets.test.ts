@@ -12,6 +12,9 @@ const lines = (text: string) =>
 const SPELLINGS = lines(String.raw`
   password: §
 POSTGRES_PASSWORD: §
+REDIS_AUTH=§
+数据库密码：§
+密码: §
       - DB_PASSWORD=§
 export PGPASSWORD='§'
 spring.datasource.password=§
