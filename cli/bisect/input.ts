@@ -2,6 +2,7 @@ import { Range } from '../../agents/analysis/bisect/range.ts';
 import { messageOf, NotFound, UsageError } from '../../schemas/errors.ts';
 import { counted } from '../../text/wording.ts';
 import type { Repository } from '../../workspace/git/repository.ts';
+import { gitParents } from '../../workspace/git/tools/parents.ts';
 import { openBuildOutput } from '../explain/input.ts';
 
 const MOST_COMMITS = 10_000;
@@ -16,21 +17,16 @@ export async function readRange(
       throw error instanceof NotFound ? new UsageError(error.message) : error;
     });
   const [good, bad] = [await resolve(names.good), await resolve(names.bad)];
-  const list = ['rev-list', '--topo-order', '--parents', `--max-count=${MOST_COMMITS + 1}`, bad, `^${good}`];
-  const lines = (await repository.git.text(list)).split('\n').filter(Boolean);
-  if (lines.length === 0)
+  const { commits } = await gitParents(repository, { rev: bad, after: good, limit: MOST_COMMITS + 1 });
+  if (commits.length === 0)
     throw new UsageError(
       `${names.bad} has no commit that ${names.good} lacks. Are --good and --bad swapped?`,
     );
-  if (lines.length > MOST_COMMITS)
+  if (commits.length > MOST_COMMITS)
     throw new UsageError(`The range has over ${counted(MOST_COMMITS, 'commit')}. Give a later --good.`);
   if (!(await repository.git.text(['merge-base', good, bad], { alsoFine: 1 })))
     throw new UsageError(`${names.good} and ${names.bad} share no history. Is the clone shallow?`);
-  const commits = lines.map((line) => line.split(' '));
-  return new Range(
-    good,
-    commits.map(([commit = '', ...parents]) => ({ commit, parents })),
-  );
+  return new Range(good, commits);
 }
 
 /** The failures of a test report, or the end of any other text. */

@@ -1,8 +1,8 @@
 import { buffer } from 'node:stream/consumers';
 import { stripVTControlCharacters } from 'node:util';
+import { hunksAtFault } from '../../agents/analysis/bisect/at-fault.ts';
 import { type Hunk, hunksOf, patchOf } from '../../agents/analysis/bisect/hunks.ts';
 import { bisect, suspicionOf, type Verdict } from '../../agents/analysis/bisect/index.ts';
-import { narrow } from '../../agents/analysis/bisect/narrow.ts';
 import type { Range } from '../../agents/analysis/bisect/range.ts';
 import {
   NOT_STARTED,
@@ -10,8 +10,6 @@ import {
   outcomeOfStatus,
   type Trial,
 } from '../../agents/analysis/bisect/trials.ts';
-import { isProse } from '../../agents/analysis/file-kinds.ts';
-import { isTestPath } from '../../agents/analysis/stack-trace-paths.ts';
 import { rankSuspects } from '../../agents/analysis/suspects/index.ts';
 import { UsageError } from '../../schemas/errors.ts';
 import { oneLine } from '../../text/wording.ts';
@@ -19,8 +17,6 @@ import { GitFailure } from '../../workspace/git/git.ts';
 import { localHub, openLocal } from '../../workspace/git/local.ts';
 import { Checkout } from './checkout.ts';
 import { readFailureFile, readRange } from './input.ts';
-
-const MOST_NARROWING_RUNS = 16;
 
 export interface Request {
   repo: string;
@@ -63,8 +59,6 @@ async function narrowDown(checkout: Checkout, commit: string, files: string[], r
   const diff = ['diff-tree', '--patch', '--binary', '--no-renames', `${commit}^`, commit];
   const all = hunksOf((await buffer(checkout.git.stream(diff))).toString('latin1'));
   const utf8 = (text: string) => Buffer.from(text, 'latin1').toString();
-  const closeness = ({ path }: Hunk) =>
-    isProse(path) ? files.length + 1 : files.indexOf(path) + 1 || files.length;
 
   let runs = 0;
   async function passesWithout(hunks: Hunk[]) {
@@ -82,11 +76,7 @@ async function narrowDown(checkout: Checkout, commit: string, files: string[], r
     return status === 0;
   }
 
-  // Undoing a test makes it pass and explains nothing, so the code gets the first chance.
-  const code = all.filter(({ path }) => !isTestPath(path));
-  const isInCode = code.length > 0 && code.length < all.length && (await passesWithout(code));
-  const closestFirst = (isInCode ? code : all).toSorted((a, b) => closeness(a) - closeness(b));
-  const kept = await narrow(closestFirst, passesWithout, MOST_NARROWING_RUNS - runs);
+  const kept = await hunksAtFault({ hunks: all, files }, passesWithout);
   const hunks = kept.map(({ path, line, text }) => ({
     file: utf8(path),
     line,

@@ -148,6 +148,12 @@ export const repositoryTools = {
     input: z.strictObject({ ...at, base: Revision, limit: z.int().min(1).max(1000).default(1) }),
     output: z.object({ commits: z.array(CommitId).describe('The merge base first') }),
   },
+  git_parents: {
+    description:
+      'Commits with their parents, merges too, each before its parents. Use it to search the history for a commit.',
+    input: z.strictObject({ ...range, limit: z.int().min(1).max(1000).default(50) }),
+    output: z.object({ commits: z.array(z.object({ commit: CommitId, parents: z.array(CommitId) })) }),
+  },
   git_blame: {
     callsPerMinute: 1200,
     description: 'The commit that last changed each of a range of lines, passing over formatting commits.',

@@ -10,6 +10,7 @@ import { gitEdits } from './edits.ts';
 import { listDir, readFile } from './files.ts';
 import { gitLog } from './log.ts';
 import { gitMergeBase } from './merge-base.ts';
+import { gitParents } from './parents.ts';
 import { followReferences } from './references.ts';
 import { searchCode } from './search.ts';
 
@@ -27,6 +28,7 @@ const implementations: {
   git_log: gitLog,
   git_diff: gitDiff,
   git_merge_base: gitMergeBase,
+  git_parents: gitParents,
   git_blame: gitBlame,
   count_words: countWords,
   follow_references: followReferences,
