@@ -164,6 +164,11 @@ export const changeTools = {
         : ['The project does not list this command.'];
       return [...unlisted, ...concernsAbout(extentOf(patch))].join(' ') || undefined;
     },
+    // `only` becomes the command's arguments, so an approved command is covered just as it was shown.
+    approvalCovers(args) {
+      const { only, times, ...run } = RunCommand.parse(args);
+      return run.command === undefined ? run : { ...run, only, times };
+    },
   },
   propose_change: {
     description:

@@ -16,6 +16,8 @@ export interface ToolContract {
   runsCode?: boolean;
   /** Why a person must approve these arguments, if they must. Unless set, that is so for every tool that writes. */
   approval?(args: unknown, project: Project | undefined): string | undefined;
+  /** What an approval of these arguments is about. Other calls of the run about the same are not asked again. */
+  approvalCovers?(args: unknown): unknown;
   /** 30 seconds unless set. */
   timeoutMs?: number;
   /** In each project. Unless set, 120 for a tool that writes or runs code and 30,000 for any other. */

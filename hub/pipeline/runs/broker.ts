@@ -141,8 +141,8 @@ export class Broker {
   #requireConsent({ key, tool, args }: Call, reason: string | undefined): void {
     const { setup, toolbox } = this.parts;
     const { route } = this.attempt.dispatch;
-    const isRepeatable = toolbox.contractOf(tool)?.repeatable ?? false;
-    const consent = consentTo({ route, key, reason, isRepeatable }, this.attempt.earlier);
+    const contract = toolbox.contractOf(tool);
+    const consent = consentTo({ route, key, tool, args, contract, reason }, this.attempt.earlier);
     if ('refused' in consent) throw new Refused(`${tool} needs approval, and ${consent.refused}`);
     if ('go' in consent) return;
 
