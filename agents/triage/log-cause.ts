@@ -8,15 +8,16 @@ import { isBreak } from '../analysis/log/trouble.ts';
 import { parseFrames } from '../analysis/stack-trace.ts';
 import type { Hub } from '../kit/agent.ts';
 import { tryCall } from '../kit/try-call.ts';
-import type { Cause, Judgement } from './cause.ts';
+import { type Cause, type Judgement, VERDICTS } from './cause.ts';
 import { touchedFile } from './change.ts';
 import { type Context, locate } from './context.ts';
 import { code } from './names.ts';
 import { asKnown, becauseTouched, passedOnSameCode, targetName, unlessDocumentation } from './verdicts.ts';
 
 const EXCERPT_CHARS = 300;
+const MOST_LOGS = 8;
 const BUILD_SET_UP =
-  /(?:^|\/)(?:Jenkinsfile|Dockerfile|(?:docker-)?compose\.ya?ml|\.gitmodules|\.npmrc|settings\.xml|pip\.conf)/;
+  /(?:^|\/)(?:Jenkinsfile|\.gitlab-ci\.yml|\.git(?:hub|ea)\/(?:workflows|actions)\/|Dockerfile|(?:docker-)?compose\.ya?ml|\.gitmodules|\.npmrc|settings\.xml|pip\.conf)/;
 const NO_SUCH_HOST = /ENOTFOUND|ECONNREFUSED|connection refused|resolve host|UnknownHost/i;
 
 interface Log {
@@ -24,14 +25,17 @@ interface Log {
   title: string;
 }
 
-/** A build that failed because a child did says only that, so the child's log comes first. */
-async function readLog({ event, details }: Context, hub: Hub): Promise<Log> {
-  const [child] = details?.failed_children ?? [];
-  const ofChild = child && (await tryCall(hub, 'build_log', { child: 0 }));
-  if (ofChild)
-    return { text: ofChild.text, title: `From the log of ${code(child.job)}, build ${child.number}` };
+/** A build that failed because its children did says only that, so their logs stand for it. */
+async function readLogs({ event, details }: Context, hub: Hub): Promise<[Log, ...Log[]]> {
+  const logs: Log[] = [];
+  for (const [child, { job, number }] of (details?.failed_children ?? []).slice(0, MOST_LOGS).entries()) {
+    const log = await tryCall(hub, 'build_log', { child });
+    if (log) logs.push({ text: log.text, title: `From the log of ${code(job)}, build ${number}` });
+  }
+  const [first, ...others] = logs;
+  if (first) return [first, ...others];
   const own = await tryCall(hub, 'build_log', {});
-  return { text: own?.text ?? event.log ?? '', title: 'From the log' };
+  return [{ text: own?.text ?? event.log ?? '', title: 'From the log' }];
 }
 
 /** A known text that the build got past, only to break on something else, is not the cause. */
@@ -108,9 +112,7 @@ async function quote(title: string, { passage, message }: Quote, { change }: Con
   return { touched, facts: { tests: [], text, excerpt: { title, text }, frames } };
 }
 
-/** Why a build failed in which no test did. */
-export async function logCause(context: Context, hub: Hub): Promise<Cause> {
-  const log = await readLog(context, hub);
+async function causeIn(log: Log, context: Context, hub: Hub): Promise<Cause> {
   const explanation = await explainLog([log.text]);
   const { touched, facts } = await quote(log.title, explanation, context, hub);
   const judgement =
@@ -122,13 +124,18 @@ export async function logCause(context: Context, hub: Hub): Promise<Cause> {
   return { ...judgement, ...facts, text: explanation.lines.map(({ text }) => text).join('\n') };
 }
 
-/** A compiler's or linter's error in a changed file, which failed tests must not hide. */
-export async function breakBesideTests(
-  tests: TestCase[],
-  context: Context,
-  hub: Hub,
-): Promise<Cause | undefined> {
-  const log = await readLog(context, hub);
+/** Why a build failed in which no test did. One job's bad luck does not excuse another's error. */
+export async function logCause(context: Context, hub: Hub): Promise<Cause> {
+  const [first, ...others] = await readLogs(context, hub);
+  let gravest = await causeIn(first, context, hub);
+  for (const log of others) {
+    const cause = await causeIn(log, context, hub);
+    if (VERDICTS.indexOf(cause.verdict) < VERDICTS.indexOf(gravest.verdict)) gravest = cause;
+  }
+  return gravest;
+}
+
+async function breakIn(log: Log, tests: TestCase[], context: Context, hub: Hub): Promise<Cause | undefined> {
   const { lines } = await explainLog([log.text]);
 
   const isError = (row: Row) => has(row, 'diagnostic') && !tests.some(({ name }) => row.text.includes(name));
@@ -141,4 +148,17 @@ export async function breakBesideTests(
   const { touched, facts } = await quote(log.title, { passage: rows, message: rows }, context, hub);
   const judgement = becauseTouched(touched);
   return judgement && { ...judgement, ...facts };
+}
+
+/** A compiler's or linter's error in a changed file, which failed tests must not hide. */
+export async function breakBesideTests(
+  tests: TestCase[],
+  context: Context,
+  hub: Hub,
+): Promise<Cause | undefined> {
+  for (const log of await readLogs(context, hub)) {
+    const cause = await breakIn(log, tests, context, hub);
+    if (cause) return cause;
+  }
+  return undefined;
 }
