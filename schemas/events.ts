@@ -28,6 +28,7 @@ export type PullRequestRef = z.infer<typeof PullRequestRef>;
 export const BuildRef = z.object({
   job: z.string().describe('The full name, with its folders: "shop/api/main"'),
   number: z.int().nonnegative(),
+  attempt: z.int().positive().optional().describe('From 1, where a re-run keeps the number of its build'),
   path: z.string().optional().describe('Relative to the build server, escaped as that server sent it'),
   url: z.string().optional(),
 });

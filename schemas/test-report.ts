@@ -9,6 +9,7 @@ export const TestCase = z.object({
   details: z.string().optional().describe('The stack trace or failure body'),
   output: z.string().optional().describe('The end of what the test, or else its suite, printed'),
   failed_attempts: z.int().optional().describe('Set when the runner tried the test more than once'),
+  job: z.string().optional().describe('The job or artifact that reported it, if the build has several'),
   age: z.int().optional().describe('For how many builds of this job it has failed, this one included'),
 });
 export type TestCase = z.infer<typeof TestCase>;

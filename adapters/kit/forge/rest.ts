@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { NotFound, Refused, Unavailable } from '../../../schemas/errors.ts';
-import { HttpClient, type HttpOptions, type HttpRequest } from '../http/client.ts';
+import { HttpClient, type HttpOptions, type HttpRequest, type Streamed } from '../http/client.ts';
 import { type Answer, errorFor, retryAfterMs, timeOf } from '../http/failure.ts';
 
 const PER_PAGE = 100;
@@ -13,7 +13,7 @@ interface Scope {
   path?: string;
   signal?: AbortSignal;
   /** Sends a request with the Authorization header that it needs. */
-  authorize?(send: (authorization: string) => Promise<Answer>): Promise<Answer>;
+  authorize?<Result>(send: (authorization: string) => Promise<Result>): Promise<Result>;
 }
 
 /** GitHub also says "slow down" with 403 and 422, which would otherwise count as final. */
@@ -61,9 +61,17 @@ export class Rest {
   }
 
   send(request: HttpRequest): Promise<Answer> {
+    return this.#inScope(request, (scoped) => this.http.send(scoped));
+  }
+
+  stream(request: HttpRequest): Promise<Streamed> {
+    return this.#inScope(request, (scoped) => this.http.stream(scoped));
+  }
+
+  #inScope<Result>(request: HttpRequest, call: (scoped: HttpRequest) => Promise<Result>): Promise<Result> {
     const { path = '', signal, authorize } = this.scope;
     const send = (authorization?: string) =>
-      this.http.send({
+      call({
         ...request,
         path: path + (request.path ?? ''),
         headers: authorization ? { authorization } : {},

@@ -1,7 +1,7 @@
 import type { TestResultEvent } from '../../../schemas/events.ts';
 import type { TestCase } from '../../../schemas/test-report.ts';
 import type { FailureHistory, TestHistory, WholeBuild } from '../../../schemas/tools/test-history.ts';
-import { type Build, inOrder } from './build.ts';
+import { type Build, inOrder, isAfter, laterFirst } from './build.ts';
 import { type FailedRun, failedRunsOf, makesGood, REMEMBERED_MS } from './flakes.ts';
 import type { Ledger } from './ledger.ts';
 import { buildAt, streaksOf } from './streaks.ts';
@@ -30,16 +30,15 @@ interface Surroundings extends Question {
 const ended = ({ number, passed }: Build) => ({ number, passed });
 
 /** A build that names no branch is taken for one of the job's usual branch. */
-function earlierBuilds(ledger: Ledger, { head }: Build): Build[] {
+function earlierBuilds(ledger: Ledger, build: Build): Build[] {
+  const { head } = build;
   const nameless = ledger.hashes.line({});
   const lines = head.line === nameless ? undefined : [head.line, ...(head.isPullRequest ? [] : [nameless])];
   return inOrder(
     ledger
       .builds({ job: head.job, lines, limit: OWN_RESULTS })
-      .filter(
-        ({ head: other }) =>
-          other.number < head.number && (lines ? lines.includes(other.line) : !other.isPullRequest),
-      ),
+      .filter((other) => isAfter(build, other))
+      .filter(({ head: other }) => (lines ? lines.includes(other.line) : !other.isPullRequest)),
   );
 }
 
@@ -66,7 +65,7 @@ function elsewhere(
   { ledger, build }: Surroundings,
 ): FailureHistory['elsewhere'] {
   const others = failedRuns.filter(
-    ({ build: { head } }) => head.job !== build.head.job || head.number !== build.number,
+    (other) => other.build.head.job !== build.head.job || laterFirst(other.build, build) !== 0,
   );
   const onMainline = others.filter((other) => ledger.isMainline(other.build));
   // A change may have made the test flaky itself, so its own earlier commits cannot speak for it.

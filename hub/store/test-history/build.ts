@@ -15,6 +15,12 @@ const sum = (parts: Part[]): Counts =>
     NO_TESTS,
   );
 
+/** For sorting one job's builds. A re-run that keeps its number is a later build. */
+export const laterFirst = ({ head: a }: Build, { head: b }: Build): number =>
+  b.number - a.number || (b.attempt ?? 1) - (a.attempt ?? 1);
+
+export const isAfter = (one: Build, other: Build): boolean => laterFirst(one, other) < 0;
+
 /** One build, put together from its uploads and its notification. */
 export class Build {
   /** The part that knows most about what was built. */
@@ -64,7 +70,9 @@ export class Build {
   /** A pull request is often built merged with its target, so the same commit on a newer target is other code. */
   isRebuildOf(other: Build): boolean {
     const [a, b] = [this.head, other.head];
-    if (a.job !== b.job || a.number === b.number || !isSameCommit(a.commit, b.commit)) return false;
+    if (a.job !== b.job || !isSameCommit(a.commit, b.commit)) return false;
+    // An attempt checks out what the first did, wherever the target has moved since.
+    if (a.number === b.number) return laterFirst(this, other) !== 0;
     if (this.mergeCommit || other.mergeCommit) return isSameCommit(this.mergeCommit, other.mergeCommit);
     return (!a.isPullRequest && !b.isPullRequest) || (a.line === b.line && a.baseCommit === b.baseCommit);
   }
@@ -77,7 +85,7 @@ const belongTogether = (a: Part, b: Part) =>
 export function buildsOf(parts: Part[]): Build[] {
   const byNumber = new Map<string, [Part, ...Part[]][]>();
   for (const part of parts) {
-    const key = `${part.job} ${part.number}`;
+    const key = `${part.job} ${part.number} ${part.attempt ?? 1}`;
     const groups = byNumber.get(key) ?? [];
     const group = groups.findLast((others) => others.every((other) => belongTogether(part, other)));
     if (group) group.push(part);
@@ -95,7 +103,7 @@ export function inOrder(builds: Build[]): Build[] {
     if (head.commit)
       firstBuilt.set(head.commit, Math.min(head.number, firstBuilt.get(head.commit) ?? Infinity));
   const age = ({ head }: Build) => firstBuilt.get(head.commit) ?? head.number;
-  return current.sort((a, b) => age(b) - age(a) || b.number - a.number);
+  return current.sort((a, b) => age(b) - age(a) || laterFirst(a, b));
 }
 
 /** The builds of each job, in order. */

@@ -1,7 +1,7 @@
 /** The one rule for flakiness. Triage and the console both count what this file finds. */
 
 import type { FailureRow } from '../index/test-results.ts';
-import type { Build } from './build.ts';
+import { type Build, isAfter } from './build.ts';
 import type { Ledger, Run } from './ledger.ts';
 
 /** Older failures say little about a test as it is now. */
@@ -26,11 +26,11 @@ export function makesGood(rebuilt: Run, failed: Pick<Run, 'build' | 'times'>): b
 /** Passing and failing on the same code is flakiness, unless it has failed ever since: then the world changed. */
 function isContradicted(ledger: Ledger, test: string, run: Run): boolean {
   const rebuilds = ledger.runsOf(test, ledger.rebuildsOf(run.build));
-  const pass = rebuilds.find((rebuilt) => makesGood(rebuilt, run))?.build.number;
+  const pass = rebuilds.find((rebuilt) => makesGood(rebuilt, run))?.build;
   if (pass === undefined) return false;
   return (
-    pass > run.build.number ||
-    !rebuilds.some(({ outcome, build }) => outcome === 'failed' && build.number > pass)
+    isAfter(pass, run.build) ||
+    !rebuilds.some(({ outcome, build }) => outcome === 'failed' && isAfter(build, pass))
   );
 }
 

@@ -1,6 +1,6 @@
 import { USUAL_MAINLINES } from '../../../schemas/target-branch.ts';
 import type { FailureRow, ResultFilter, ResultRow, TestResults } from '../index/test-results.ts';
-import { type Build, buildsOf, byJob } from './build.ts';
+import { type Build, buildsOf, byJob, laterFirst } from './build.ts';
 import { STATES, stateIn } from './entries.ts';
 import type { Hashes } from './hashes.ts';
 import type { Part } from './part.ts';
@@ -75,7 +75,7 @@ export class Ledger {
     const revisions = wanted.flatMap(({ head }) => (head.commit ? this.hashes.revision(head.commit) : []));
     const found = this.builds({ revisions, limit: REBUILD_RESULTS * wanted.length })
       .filter(({ isEvidence }) => isEvidence)
-      .sort((a, b) => b.number - a.number);
+      .sort(laterFirst);
     for (const build of wanted)
       this.#rebuilds.set(
         build,

@@ -11,6 +11,7 @@ export interface Facts {
   /** Equal for uploads of the same reports. The CI system's own word has none. */
   upload?: string;
   parts?: number;
+  attempt?: number;
   counts?: Counts;
   /** It names each test that failed. */
   namesFailures: boolean;
@@ -51,6 +52,7 @@ export function factsOf(event: TestResultEvent): Omit<Facts, 'isTrusted' | 'isCo
     result,
     upload: series?.part,
     parts,
+    attempt: refs.build?.attempt,
     counts: tests && { total: tests.total, failed: tests.failed, skipped: tests.skipped },
     namesFailures: failures >= (tests?.failed ?? 0) && (failures > 0 || result === 'passed'),
     isPullRequest: refs.pull_request !== undefined,
