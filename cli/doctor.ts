@@ -5,6 +5,7 @@ import type { Check, Connection } from '../schemas/ports/adapter.ts';
 import { openRepositories } from '../workspace/git/index.ts';
 import { checkSandboxes } from '../workspace/sandbox/check.ts';
 import { type LoadedConfig, loadConfig } from './config/load.ts';
+import { checkModel } from './doctor-model.ts';
 import { HubClient } from './hub-client.ts';
 import { NoHub } from './local-login.ts';
 
@@ -17,10 +18,12 @@ async function checkConnection(
   const { type, webhookSecret = [] } = config.connections[name] ?? {};
   const projects = [...config.projects.values()];
   const isOwn = ({ repo }: Project) => !connection.comments?.pull_request || repo?.forge === name;
-  const found = await connection
+  const own = await connection
     .check?.(projects.filter(isOwn))
     .catch((error: unknown) => [{ subject: 'check', ok: false, detail: messageOf(error) }]);
-  if (found?.length) return found.map((check) => ({ ...check, subject: `${subject}, ${check.subject}` }));
+  const model = connection.tools?.model;
+  const found = [...(own ?? []), ...(model ? [await checkModel(model)] : [])];
+  if (found.length > 0) return found.map((check) => ({ ...check, subject: `${subject}, ${check.subject}` }));
 
   if (connection.outlet || connection.comments || connection.tools)
     return [{ subject, ok: true, detail: `${type}; it cannot be tried without using it` }];

@@ -6,8 +6,12 @@ const BYTES_PER_TOKEN = 3;
 const SMALLEST_SHARE = 200;
 const CUT = '\n[… shortened …]\n';
 
+/** A tool call's state is no part of the prompt's text. */
+const withoutState = (key: string, value: unknown) =>
+  key === 'tool_calls' && Array.isArray(value) ? value.map((call) => ({ ...call, state: undefined })) : value;
+
 const bytesOf = (value: unknown) =>
-  Buffer.byteLength(typeof value === 'string' ? value : JSON.stringify(value));
+  Buffer.byteLength(typeof value === 'string' ? value : JSON.stringify(value, withoutState));
 
 export const estimateTokens = (value: unknown): number => Math.ceil(bytesOf(value) / BYTES_PER_TOKEN);
 

@@ -5,13 +5,14 @@ import {
   SystemMessage,
   ToolMessage,
 } from '@langchain/core/messages';
-import { messageOf, Unavailable } from '../../schemas/errors.ts';
+import { messageOf, Refused, Unavailable } from '../../schemas/errors.ts';
 import type { ParsedArguments, ToolResult } from '../../schemas/tools/index.ts';
 import type { ModelMessage } from '../../schemas/tools/model.ts';
 import { HttpClient } from '../kit/http/client.ts';
 import { estimateTokens, fitPrompt } from './budget.ts';
 import { providers } from './providers.ts';
 import type { ModelSettings } from './settings.ts';
+import type { Reading } from './wire/wire.ts';
 
 const LARGEST_ANSWER_BYTES = 1024 * 1024;
 
@@ -30,7 +31,7 @@ function toLangChain(message: ModelMessage): BaseMessage {
   }
 }
 
-/** LangChain writes each provider's requests and reads its answers. The shared HTTP client carries them. */
+/** LangChain writes each provider's requests and reads its answers, but for what a `Wire` adds. The shared HTTP client carries them. */
 export class Chat {
   readonly #http: HttpClient;
   readonly #base: string;
@@ -44,42 +45,64 @@ export class Chat {
 
   async ask(args: ParsedArguments<'model'>, signal?: AbortSignal): Promise<ToolResult<'model'>> {
     const startedAt = performance.now();
-    const messages = fitPrompt(args.messages, args.tools, this.settings.maxInputTokens);
-    const {
-      text,
-      tool_calls = [],
-      usage_metadata: usage,
-    } = await this.#generate({ ...args, messages }, signal);
+    const { maxInputTokens, maxOutputTokens } = this.settings;
+    const messages = fitPrompt(args.messages, args.tools, maxInputTokens);
+    const max_tokens = Math.min(args.max_tokens ?? maxOutputTokens, maxOutputTokens);
+    const { message, calls, isCutOff } = await this.#generate({ ...args, messages, max_tokens }, signal);
+
+    const { text, usage_metadata: reported } = message;
+    // The last call of an answer that was cut off may lack some of its arguments.
+    const tool_calls = isCutOff ? [] : (message.tool_calls ?? []);
+    // A server that reports no usage must still count against the budget.
+    const usage = {
+      input_tokens: reported?.input_tokens || estimateTokens([messages, args.tools]),
+      output_tokens: reported?.output_tokens || estimateTokens([text, tool_calls]),
+    };
+    if (isCutOff && !text.trim()) {
+      const limit = max_tokens < maxOutputTokens ? 'max_tokens' : "the connection's maxOutputTokens";
+      const reason = `The model used all of its ${max_tokens} tokens before it answered; raise ${limit}`;
+      throw Object.assign(new Refused(reason), { usage });
+    }
+
     return {
       text,
-      tool_calls: tool_calls.map(({ id, name, args }, index) => ({
-        id: id || `call_${index}`,
-        name,
-        arguments: args,
-      })),
-      // A server that reports no usage must still count against the budget.
-      usage: {
-        input_tokens: usage?.input_tokens || estimateTokens([messages, args.tools]),
-        output_tokens: usage?.output_tokens || estimateTokens([text, tool_calls]),
-      },
+      tool_calls: tool_calls.map(({ id, name, args }, index) => {
+        const state = (id ? calls.find((call) => call.id === id) : calls[index])?.state;
+        return { id: id || `call_${index}`, name, arguments: args, ...(state && { state }) };
+      }),
+      ...(isCutOff && { cut_off: true }),
+      usage,
       duration_ms: Math.round(performance.now() - startedAt),
     };
   }
 
-  async #generate(args: ParsedArguments<'model'>, outer: AbortSignal | undefined): Promise<AIMessage> {
-    const { provider, model, maxOutputTokens, timeout } = this.settings;
+  async #generate(
+    args: ParsedArguments<'model'> & { max_tokens: number },
+    outer: AbortSignal | undefined,
+  ): Promise<Reading & { message: AIMessage }> {
+    const { provider, model, timeout } = this.settings;
+    const { wire, chatModel } = providers[provider];
+    const states = args.messages.flatMap((message) =>
+      message.role === 'assistant' ? (message.tool_calls ?? []).map(({ state }) => state) : [],
+    );
+
+    let request: unknown;
+    let answer = '';
     // The SDKs would pass off our error as a lost connection.
     let failure: unknown;
-    const fetch = (url: unknown, init?: RequestInit) =>
-      this.#post(String(url), String(init?.body), Math.min(timeout, args.timeout_ms), outer).catch(
-        (error: unknown) => {
-          failure = error;
-          throw error;
-        },
-      );
-    const chat = await providers[provider].chatModel({
+    const fetch = async (url: unknown, init?: RequestInit) => {
+      try {
+        request = wire.mend(JSON.parse(String(init?.body)), states);
+        answer = await this.#post(String(url), JSON.stringify(request), Math.min(timeout, args.timeout_ms), outer);
+        return new Response(answer, { headers: { 'content-type': 'application/json' } });
+      } catch (error) {
+        failure = error;
+        throw error;
+      }
+    };
+    const chat = await chatModel({
       model,
-      maxTokens: Math.min(args.max_tokens ?? maxOutputTokens, maxOutputTokens),
+      maxTokens: args.max_tokens,
       client: { baseURL: this.#base, fetch, logLevel: 'off' },
     });
 
@@ -92,7 +115,7 @@ export class Chat {
       );
       const message = generations[0]?.message;
       if (!AIMessage.isInstance(message)) throw new Error('it holds no message');
-      return message;
+      return { message, ...wire.read(JSON.parse(answer), request) };
     } catch (error) {
       throw failure ?? new Unavailable(`The model gave an unexpected answer: ${messageOf(error)}`);
     }
@@ -103,7 +126,7 @@ export class Chat {
     body: string,
     timeoutMs: number,
     outer: AbortSignal | undefined,
-  ): Promise<Response> {
+  ): Promise<string> {
     const deadline = AbortSignal.timeout(timeoutMs);
     const signal = AbortSignal.any(outer ? [deadline, outer] : [deadline]);
     const path = url.slice(this.#base.length);
@@ -115,7 +138,7 @@ export class Chat {
         maxBytes: LARGEST_ANSWER_BYTES,
         signal,
       });
-      return new Response(text, { headers: { 'content-type': 'application/json' } });
+      return text;
     } catch (error) {
       throw deadline.aborted
         ? new Unavailable(`The model did not answer within ${timeoutMs / 1000} s`)

@@ -5,6 +5,8 @@ import type { ToolContract } from '../../schemas/tools/contract.ts';
 import { type ToolArguments, type ToolName, tools } from '../../schemas/tools/index.ts';
 import { LONGEST_MODEL_CALL_MS, type ModelMessage, type ToolCall } from '../../schemas/tools/model.ts';
 import type { Hub } from '../kit/agent.ts';
+import { checkCitations, type Prose } from './citations.ts';
+import { noteModelFailure } from './failure.ts';
 
 const TOOL_STEPS = 4;
 const CALLS_PER_STEP = 5;
@@ -22,7 +24,12 @@ export interface Consultation<Schema extends z.ZodObject> {
   tools?: readonly ToolName[];
   /** Gives what is wrong with an answer, which the model is told, or nothing. */
   check?(answer: z.output<Schema>): Promise<string | undefined> | string | undefined;
+  /** The answer's free text. The lines that it names must exist. */
+  prose?(answer: z.output<Schema>): Prose[];
 }
+
+/** A failure's text quotes nothing that the model said, so a report may show it. */
+type Outcome<Answer> = { answer: Answer } | { failure: string; wasRejected?: boolean };
 
 const jsonSchemaOf = (schema: z.ZodType) => z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });
 
@@ -57,8 +64,9 @@ function jsonIn(text: string): unknown {
 }
 
 async function judge<Schema extends z.ZodObject>(
+  hub: Hub,
   text: string,
-  { schema, check }: Consultation<Schema>,
+  { schema, check, prose, evidence }: Consultation<Schema>,
 ): Promise<{ answer: z.output<Schema> } | { problem: string }> {
   let json: unknown;
   try {
@@ -68,11 +76,12 @@ async function judge<Schema extends z.ZodObject>(
   }
   const parsed = schema.safeParse(json);
   if (!parsed.success) return { problem: describeIssues(parsed.error) };
-  const problem = await check?.(parsed.data);
+  const problem = (await check?.(parsed.data)) ||
+ (await checkCitations(hub, prose?.(parsed.data) ?? [], JSON.stringify(evidence)));
   return problem ? { problem } : { answer: parsed.data };
 }
 
-async function converse<Schema extends z.ZodObject>(hub: Hub, consultation: Consultation<Schema>) {
+export async function converse<Schema extends z.ZodObject>(hub: Hub, consultation: Consultation<Schema>): Promise<Outcome<z.output<Schema>>> {
   const offered = (consultation.tools ?? []).filter((name) => hub.has(name) && isReadOnly(name));
   const descriptions = offered.map((name) => ({
     name,
@@ -106,8 +115,9 @@ async function converse<Schema extends z.ZodObject>(hub: Hub, consultation: Cons
       continue;
     }
 
-    const verdict = await judge(reply.text, consultation);
-    if ('answer' in verdict) return verdict.answer;
+    const verdict = await judge(hub, reply.text, consultation);
+    if ('answer' in verdict) return verdict;
+    if (reply.cut_off) return { failure: "Its answer was cut off; raise the connection's maxOutputTokens" };
     answersLeft--;
     messages.push(
       { role: 'assistant', content: reply.text.trim() || '(nothing)' },
@@ -117,22 +127,25 @@ async function converse<Schema extends z.ZodObject>(hub: Hub, consultation: Cons
       },
     );
   }
-  return undefined;
+  return answersLeft > 0
+    ? { failure: `It had no answer after ${TIMEOUT_MS / 1000} s` }
+    : { failure: 'Its answers did not pass the checks, and were left out', wasRejected: true };
 }
 
 /**
  * Asks the model, if there is one, and gives its answer only if that passes the schema and the check.
- * Whatever goes wrong gives undefined, so that the agent still posts its evidence. The trace shows each call.
+ * Whatever goes wrong gives undefined, so that the agent still posts its evidence, and `withModelFailure` says why.
  */
 export async function consultModel<Schema extends z.ZodObject>(
   hub: Hub,
   consultation: Consultation<Schema>,
 ): Promise<z.output<Schema> | undefined> {
   if (!hub.has('model')) return undefined;
-  try {
-    return await converse(hub, consultation);
-  } catch {
+  const outcome = await converse(hub, consultation).catch((error: unknown) => {
     hub.signal.throwIfAborted();
-    return undefined;
-  }
+    return { failure: messageOf(error) };
+  });
+  if ('answer' in outcome) return outcome.answer;
+  noteModelFailure(hub, outcome.failure);
+  return undefined;
 }

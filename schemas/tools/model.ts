@@ -5,7 +5,12 @@ export const LONGEST_MODEL_CALL_MS = 120_000;
 
 const JsonObject = z.record(z.string(), z.unknown());
 
-const ToolCall = z.object({ id: z.string(), name: z.string(), arguments: JsonObject });
+const ToolCall = z.object({
+  id: z.string(),
+  name: z.string(),
+  arguments: JsonObject,
+  state: z.string().optional().describe("The model's signed thoughts. Send it back unchanged with the call"),
+});
 export type ToolCall = z.infer<typeof ToolCall>;
 
 const ModelMessage = z.discriminatedUnion('role', [
@@ -36,6 +41,7 @@ export const modelTools = {
     output: z.object({
       text: z.string(),
       tool_calls: z.array(ToolCall),
+      cut_off: z.boolean().optional().describe('The text stops at the limit on output'),
       usage: z.object({ input_tokens: z.int(), output_tokens: z.int() }),
       duration_ms: z.int(),
     }),

@@ -31,14 +31,22 @@ export class Spending extends EventEmitter<{ spent: [{ project: string | undefin
     if ((await this.tokensToday(project?.name)) >= budget)
       throw new Refused(`today's budget of ${budget} model tokens is used up`);
 
-    const result = await call();
-    const { input_tokens, output_tokens } = Usage.parse(result).usage;
-    const tokens = input_tokens + output_tokens;
+    const result = await call().catch(async (error: unknown) => {
+      // An answer that was of no use has been paid for all the same.
+      const wasted = Usage.safeParse(error).data;
+      if (wasted) await this.#add(project, wasted);
+      throw error;
+    });
+    await this.#add(project, Usage.parse(result));
+    return result;
+  }
+
+  async #add(project: Project | undefined, { usage }: z.infer<typeof Usage>): Promise<void> {
+    const tokens = usage.input_tokens + usage.output_tokens;
     await this.#table.update(project?.name ?? NO_PROJECT, (spent) => ({
       day: today(),
       tokens: tokens + (spent?.day === today() ? spent.tokens : 0),
     }));
     this.emit('spent', { project: project?.name, tokens });
-    return result;
   }
 }
