@@ -15,7 +15,7 @@ const QUESTION = {
   tools: ['read_file'],
 } as const;
 
-const FILE = { path: 'word.txt', text: 'lantern\n', start_line: 1, end_line: 1, total_lines: 1 };
+const FILE = { text: 'lantern\n', total_lines: 1 };
 
 const ADVICE =
   'Check provider, model, apiKey and url, which for an OpenAI-compatible server ends in /v1. If it names /v1/responses or max_completion_tokens, set provider: openai-responses.';
@@ -43,7 +43,11 @@ export async function checkModel(ask: NonNullable<ToolHandlers['model']>): Promi
     if ('failure' in outcome && !outcome.wasRejected) return { subject, ok: false, detail: outcome.failure };
     const tools = hasRead ? 'and called a tool' : 'but called no tool';
     const use = 'failure' in outcome ? '; its answer was not the JSON asked for, so it may add little' : '';
-    return { subject, ok: true, detail: `answered ${counted(requests, 'request')} in ${ms} ms, ${tools}${use}` };
+    return {
+      subject,
+      ok: true,
+      detail: `answered ${counted(requests, 'request')} in ${ms} ms, ${tools}${use}`,
+    };
   } catch (error) {
     return { subject, ok: false, detail: `${messageOf(error)}. ${ADVICE}` };
   }

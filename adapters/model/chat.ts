@@ -93,7 +93,12 @@ export class Chat {
     const fetch = async (url: unknown, init?: RequestInit) => {
       try {
         request = wire.mend(JSON.parse(String(init?.body)), states);
-        answer = await this.#post(String(url), JSON.stringify(request), Math.min(timeout, args.timeout_ms), outer);
+        answer = await this.#post(
+          String(url),
+          JSON.stringify(request),
+          Math.min(timeout, args.timeout_ms),
+          outer,
+        );
         return new Response(answer, { headers: { 'content-type': 'application/json' } });
       } catch (error) {
         failure = error;
@@ -121,12 +126,7 @@ export class Chat {
     }
   }
 
-  async #post(
-    url: string,
-    body: string,
-    timeoutMs: number,
-    outer: AbortSignal | undefined,
-  ): Promise<string> {
+  async #post(url: string, body: string, timeoutMs: number, outer: AbortSignal | undefined): Promise<string> {
     const deadline = AbortSignal.timeout(timeoutMs);
     const signal = AbortSignal.any(outer ? [deadline, outer] : [deadline]);
     const path = url.slice(this.#base.length);

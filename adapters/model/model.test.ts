@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { afterEach, describe, expect, test, vi } from 'vitest';
+import { redactor } from '../../hub/policy/redact.ts';
 import { Refused, Unavailable } from '../../schemas/errors.ts';
 import { modelTools } from '../../schemas/tools/model.ts';
 import { startSink } from '../../test/support/http.ts';
@@ -17,7 +18,7 @@ function ask(settings: any, args = {}) {
 
 afterEach(() => vi.unstubAllEnvs());
 
-describe.each(['openai', 'anthropic'] as const)('%s', (provider) => {
+describe.each(['openai', 'openai-responses', 'anthropic'] as const)('%s', (provider) => {
   test('gives text and usage, within the limit on output', async () => {
     const model = await startModel(provider, () => 'Because.');
 
@@ -28,7 +29,9 @@ describe.each(['openai', 'anthropic'] as const)('%s', (provider) => {
       tool_calls: [],
       usage: { input_tokens: 120, output_tokens: 30 },
     });
-    expect(model.requests[0].json).toMatchObject({ model: 'stand-in', max_tokens: 500 });
+    const limit =
+      provider === 'openai-responses' ? { max_output_tokens: 500, store: false } : { max_tokens: 500 };
+    expect(model.requests[0].json).toMatchObject({ model: 'stand-in', ...limit });
   });
 
   test('carries a tool call there and its result back', async () => {
@@ -102,13 +105,93 @@ describe.each(['openai', 'anthropic'] as const)('%s', (provider) => {
     expect(model.requests[0].text).toMatch(/START .*shortened.* END/);
     expect(model.requests[0].text.length).toBeLessThan(3200);
   });
+});
 
-  test('the check says whether the model answers', async () => {
+describe('current models', () => {
+  const tools = [{ name: 'read_file', description: 'Reads', parameters: { type: 'object', properties: {} } }];
+  const redact = redactor([]);
+
+  /** Two rounds of two calls each and then an answer, masked both ways as by the broker. */
+  async function converse(provider: any, settings: object, result = 'the text') {
+    const read: any = ['read_file', { path: 'a.ts' }];
+    const model = await startModel(provider, () =>
+      model.requests.length < 3 ? { calls: [read, read] } : 'Because.',
+    );
+    const messages: any[] = [
+      { role: 'system', content: 'Be brief.' },
+      { role: 'user', content: 'Why?' },
+    ];
+    for (;;) {
+      const { text, tool_calls } = redact(
+        await ask({ ...model.connection, ...settings }, redact({ messages, tools })),
+      );
+      if (tool_calls.length === 0) return { text, last: model.requests.at(-1).json as any };
+      messages.push(
+        { role: 'assistant', content: 'Let me look.', tool_calls },
+        ...tool_calls.map(({ id }) => ({ role: 'tool', tool_call_id: id, content: result })),
+      );
+    }
+  }
+  const blocksOf = ({ messages }: any) =>
+    messages
+      .filter(({ role }) => role === 'assistant')
+      .map(({ content }) => content.map(({ type }) => type).join(' '));
+
+  test.each([
+    ['openai', 'gpt-4.1'],
+    ['openai', 'gpt-5.6-terra'],
+    ['openai', 'openai/gpt-6-sol'],
+    ['openai', 'gemini-3-pro-preview'],
+    ['openai-responses', 'gpt-6-astra'],
+    ['anthropic', 'claude-haiku-4-5'],
+    ['anthropic', 'claude-opus-5-5'],
+  ])('%s: %s uses tools and answers, with the default settings', async (provider, model) => {
+    expect((await converse(provider, { model })).text).toBe('Because.');
+  });
+
+  test("Claude's thinking comes back before its calls", async () => {
+    const { last } = await converse('anthropic', { model: 'claude-sonnet-5' });
+    expect(blocksOf(last)).toEqual(Array(2).fill('thinking text tool_use tool_use'));
+  });
+
+  test("Claude's thinking is left out once a message before it has been shortened", async () => {
+    const { last } = await converse(
+      'anthropic',
+      { model: 'claude-sonnet-5', maxInputTokens: 1000 },
+      'x'.repeat(1000),
+    );
+    expect(blocksOf(last)).toEqual(['thinking text tool_use tool_use', 'text tool_use tool_use']);
+  });
+
+  test.each([
+    ['anthropic', 'claude-sonnet-5'],
+    ['openai', 'gemini-3-pro-preview'],
+    ['openai-responses', 'gpt-6-astra'],
+  ] as const)('%s: %s, cut off while thinking, is an error that was paid for', async (provider, model) => {
     const { connection } = await startModel(provider);
-    expect(await connect(connection).check([])).toMatchObject([{ ok: true }]);
-    expect(await connect({ ...connection, apiKey: 'wrong' }).check([])).toMatchObject([
-      { ok: false, detail: expect.stringContaining('apiKey') },
-    ]);
+    await expect(ask({ ...connection, model, maxOutputTokens: 2000 })).rejects.toMatchObject({
+      name: 'Refused',
+      message: expect.stringMatching(/all of its 2000 tokens.*maxOutputTokens/),
+      usage: { input_tokens: 120, output_tokens: 2000 },
+    });
+  });
+
+  test('text that was cut off is marked', async () => {
+    const choices = [{ message: { role: 'assistant', content: 'Bec' }, finish_reason: 'length' }];
+    const { url } = await startSink(() => ({ body: JSON.stringify({ choices }) }));
+    expect(await ask({ url, model: 'm' })).toMatchObject({ text: 'Bec', cut_off: true });
+  });
+
+  test.each([
+    [{ model: 'gpt-6-astra' }, 'openai-responses', 16_000],
+    [{ model: 'gpt-6-astra', url: 'https://api.openai.com/v1' }, 'openai-responses', 16_000],
+    [{ model: 'gpt-6-sol', url: 'https://gateway.example.com/v1' }, 'openai', 16_000],
+    [{ model: 'gpt-5.6' }, 'openai', 16_000],
+    [{ model: 'gpt-35-turbo' }, 'openai', 2000],
+    [{ model: 'gpt-oss-20b' }, 'openai', 2000],
+    [{ model: 'claude-3-5-haiku-20241022', provider: 'anthropic' }, 'anthropic', 2000],
+  ])('%j is asked by %s, for %d tokens', (settings, provider, maxOutputTokens) => {
+    expect(adapter.settings.parse(settings)).toMatchObject({ provider, maxOutputTokens });
   });
 });
 

@@ -1,5 +1,6 @@
 import { VERSION } from '../../schemas/version.ts';
 import { defineAgent } from '../kit/agent.ts';
+import { withModelFailure } from '../model/failure.ts';
 
 export default defineAgent({
   name: 'assist',
@@ -10,6 +11,6 @@ export default defineAgent({
   constraints: { on_request: true },
   async run({ request }, hub) {
     const { assist } = await import('./assist.ts');
-    return assist(request, hub);
+    return withModelFailure(hub, assist(request, hub));
   },
 });

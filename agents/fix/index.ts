@@ -2,6 +2,7 @@ import { LONGEST_COMMAND_MS } from '../../schemas/config/sandbox.ts';
 import { VERSION } from '../../schemas/version.ts';
 import { SUSPECTS_NEEDS } from '../analysis/suspects/index.ts';
 import { defineAgent } from '../kit/agent.ts';
+import { withModelFailure } from '../model/failure.ts';
 import { PAST_NEEDS } from '../triage/past.ts';
 
 const READS = ['build_details', 'list_dir', 'read_file', 'search_code', 'git_log', 'git_diff'] as const;
@@ -18,6 +19,6 @@ export default defineAgent({
   async run(event, hub) {
     if (event.result !== 'failed') return { title: 'There is nothing to fix', silent: true };
     const { fix } = await import('./graph.ts');
-    return fix(event, hub);
+    return withModelFailure(hub, fix(event, hub));
   },
 });

@@ -67,6 +67,7 @@ export function askForRewrite(failure: Failure, earlier: Attempt[], hub: Hub): P
     },
     schema: Answer,
     tools: ['read_file', 'list_dir', 'search_code', 'git_diff'],
+    prose: ({ explanation, edits }) => [{ text: explanation, file: edits[0]?.path }],
     async check(answer) {
       const written = await patchWriting(answer, failure.commit, hub);
       return 'refused' in written ? written.refused : undefined;

@@ -35,6 +35,7 @@ export async function withHypothesis(
     evidence: { alert: incident.alert, found: report.title, candidates },
     schema: Hypothesis,
     tools: ['git_diff', 'read_file'],
+    prose: ({ explanation }) => [{ text: explanation }],
     check: ({ commit }) =>
       !commit || candidates.some((each) => each.commit.startsWith(commit))
         ? undefined

@@ -1,5 +1,6 @@
 import { VERSION } from '../../schemas/version.ts';
 import { defineAgent } from '../kit/agent.ts';
+import { withModelFailure } from '../model/failure.ts';
 
 export default defineAgent({
   name: 'incident',
@@ -24,6 +25,6 @@ export default defineAgent({
   ],
   async run(event, hub) {
     const { analyseIncident } = await import('./notification.ts');
-    return analyseIncident(event, hub);
+    return withModelFailure(hub, analyseIncident(event, hub));
   },
 });

@@ -19,7 +19,12 @@ export function checkCitations(hub: Hub<'read_file'>, prose: Prose[], evidence: 
   const citations = prose.flatMap(({ text, file }) =>
     [...text.matchAll(CITATION)].map(({ 0: words, groups = {} }) => ({
       words,
-      isQuoted: groups.before !== undefined && evidence.split(words).slice(1).some((rest) => !/^\d/.test(rest)),
+      isQuoted:
+        groups.before !== undefined &&
+        evidence
+          .split(words)
+          .slice(1)
+          .some((rest) => !/^\d/.test(rest)),
       file: groups.before ?? groups.after ?? file,
       line: Number(groups.line),
       end_line: Number(groups.end ?? groups.line),

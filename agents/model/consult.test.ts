@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { Refused, Unavailable } from '../../schemas/errors.ts';
 import { modelTools } from '../../schemas/tools/model.ts';
 import { consultModel } from './consult.ts';
+import { withModelFailure } from './failure.ts';
 
 const QUESTION = {
   task: 'Name the cause.',
@@ -24,7 +25,8 @@ function hubWith(replies: any[], granted = ['model', 'read_file', 'git_log']) {
       if (tool !== 'model') {
         toolsRun.push(tool);
         if (tool === 'git_log') throw new Refused('no such path');
-        return { text: 'the file' };
+        if (args.path !== 'a.ts') throw new Refused('no such file');
+        return { text: 'the file', total_lines: 20 };
       }
       prompts.push(modelTools.model.input.parse(args));
       const reply = replies[prompts.length - 1] ?? replies.at(-1);
@@ -99,4 +101,40 @@ test('gives a slow model two minutes in all', async () => {
   const { hub, prompts } = hubWith([{ ...calling('read_file'), duration_ms: 50_000 }]);
   expect(await consultModel(hub, { ...QUESTION, tools: ['read_file'] })).toBeUndefined();
   expect(prompts.map(({ timeout_ms }) => timeout_ms)).toEqual([120_000, 70_000, 20_000]);
+});
+
+test.each([
+  [GOOD, undefined],
+  [new Refused('The model answered 400: no such model'), 'The model answered 400: no such model'],
+  [{ text: 'See invented.js' }, 'Its answers did not pass the checks, and were left out'],
+  [
+    { text: '{"cause":"rou', cut_off: true },
+    "Its answer was cut off; raise the connection's maxOutputTokens",
+  ],
+  [{ ...calling('read_file'), duration_ms: 120_000 }, 'It had no answer after 120 s'],
+])('after %j the report says %j', async (reply, text) => {
+  const { hub } = hubWith([reply]);
+  const reporting = consultModel({ ...hub }, QUESTION).then(() => ({ title: 'The evidence' }));
+  const { evidence } = await withModelFailure(hub, reporting);
+  expect(evidence).toEqual(text && [{ title: 'The model failed', origin: 'other', text }]);
+});
+
+test.each([
+  ['It rounds at a.ts:20.', true],
+  ['See `a.ts`, lines 3-9, and line 4 of a.ts.', true],
+  ['The log has /ci/b.ts:77, and db.example.com:5432 is down', true],
+  ['It fails at 10:30, in pipeline 12, with a ratio of 1.5:1', true],
+  ['It rounds at a.ts:21.', false],
+  ['See `a.ts`, lines 3-90', false],
+  ['See line 4 of invented.ts', false],
+  ['See invented.ts#L4', false],
+  ['The log has /ci/b.ts:7', false],
+  ['See line 4', false],
+])('the prose %j stands: %s', async (cause, stands) => {
+  const answer = await consultModel(hubWith([{ text: JSON.stringify({ cause }) }]).hub, {
+    ...QUESTION,
+    evidence: 'at /ci/b.ts:77:1, connecting to db.example.com:5432',
+    prose: ({ cause }) => [{ text: cause }],
+  });
+  expect(answer).toEqual(stands ? { cause } : undefined);
 });

@@ -76,12 +76,16 @@ async function judge<Schema extends z.ZodObject>(
   }
   const parsed = schema.safeParse(json);
   if (!parsed.success) return { problem: describeIssues(parsed.error) };
-  const problem = (await check?.(parsed.data)) ||
- (await checkCitations(hub, prose?.(parsed.data) ?? [], JSON.stringify(evidence)));
+  const problem =
+    (await check?.(parsed.data)) ||
+    (await checkCitations(hub, prose?.(parsed.data) ?? [], JSON.stringify(evidence)));
   return problem ? { problem } : { answer: parsed.data };
 }
 
-export async function converse<Schema extends z.ZodObject>(hub: Hub, consultation: Consultation<Schema>): Promise<Outcome<z.output<Schema>>> {
+export async function converse<Schema extends z.ZodObject>(
+  hub: Hub,
+  consultation: Consultation<Schema>,
+): Promise<Outcome<z.output<Schema>>> {
   const offered = (consultation.tools ?? []).filter((name) => hub.has(name) && isReadOnly(name));
   const descriptions = offered.map((name) => ({
     name,

@@ -12,6 +12,7 @@ export async function withModelFailure(hub: Hub, reporting: Promise<ReportInput>
   const report = await reporting;
   const reason = failures.get(hub.signal);
   if (reason === undefined) return report;
+  failures.delete(hub.signal);
   const note = { title: 'The model failed', origin: 'other', text: oneLine(reason, 400) } as const;
   return { ...report, evidence: [...(report.evidence ?? []), note] };
 }

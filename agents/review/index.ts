@@ -1,5 +1,6 @@
 import { VERSION } from '../../schemas/version.ts';
 import { defineAgent } from '../kit/agent.ts';
+import { withModelFailure } from '../model/failure.ts';
 
 export default defineAgent({
   name: 'review',
@@ -9,6 +10,6 @@ export default defineAgent({
   needs: ['git_diff', 'list_dir', 'read_file', 'model'],
   async run(event, hub) {
     const { reviewChange } = await import('./graph.ts');
-    return reviewChange(event, hub);
+    return withModelFailure(hub, reviewChange(event, hub));
   },
 });

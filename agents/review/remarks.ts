@@ -36,6 +36,7 @@ export async function askForRemarks({ files }: Excerpt, found: Finding[], hub: H
     evidence: Object.fromEntries(files),
     schema: Remarks,
     tools: ['read_file'],
+    prose: ({ remarks }) => remarks.map(({ message, file }) => ({ text: message, file })),
     check({ remarks }) {
       const stray = remarks.find(({ file, line }) => files.get(file)?.[line] === undefined);
       return stray && `${stray.file}:${stray.line} is not one of the added lines`;

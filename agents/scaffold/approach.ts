@@ -27,15 +27,15 @@ export async function suggestApproach(
     evidence: { issue: clip(ticket.text, 8000), likely_files: paths },
     schema: Approach,
     tools: ['read_file', 'search_code'],
+    prose: ({ changes }) => changes.map(({ change, file }) => ({ text: change, file })),
     check: ({ changes }) => firstProblem(changes, (place) => checkPlace(hub, place)),
   });
-  return (
-    answer && {
-      title: 'A way to do it',
-      origin: 'model',
-      items: answer.changes.map(
-        ({ file, line, change }) => `\`${file}${line ? `:${line}` : ''}\`: ${oneLine(change, 300)}`,
-      ),
-    }
-  );
+  if (!answer?.changes.length) return undefined;
+  return {
+    title: 'A way to do it',
+    origin: 'model',
+    items: answer.changes.map(
+      ({ file, line, change }) => `\`${file}${line ? `:${line}` : ''}\`: ${oneLine(change, 300)}`,
+    ),
+  };
 }

@@ -1,6 +1,7 @@
 import { VERSION } from '../../schemas/version.ts';
 import { LOCATE_NEEDS } from '../analysis/locate/index.ts';
 import { defineAgent } from '../kit/agent.ts';
+import { withModelFailure } from '../model/failure.ts';
 
 export default defineAgent({
   name: 'scaffold',
@@ -12,6 +13,6 @@ export default defineAgent({
   ],
   async run(event, hub) {
     const { scaffoldIssue } = await import('./graph.ts');
-    return scaffoldIssue(event, hub);
+    return withModelFailure(hub, scaffoldIssue(event, hub));
   },
 });

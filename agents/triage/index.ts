@@ -1,6 +1,7 @@
 import { VERSION } from '../../schemas/version.ts';
 import { SUSPECTS_NEEDS } from '../analysis/suspects/index.ts';
 import { defineAgent } from '../kit/agent.ts';
+import { withModelFailure } from '../model/failure.ts';
 import { abortedReport, passedReport } from './outcomes.ts';
 import { PAST_NEEDS, readPast } from './past.ts';
 
@@ -26,6 +27,6 @@ export default defineAgent({
       return passedReport(event.tests, (await readPast(event, hub))?.build, event.series?.part !== undefined);
     if (event.result === 'aborted') return abortedReport();
     const { triage } = await import('./graph.ts');
-    return triage(event, hub);
+    return withModelFailure(hub, triage(event, hub));
   },
 });

@@ -54,6 +54,7 @@ export async function askModel(
     },
     schema: Answer,
     tools: ['read_file', 'list_dir', 'git_diff'],
+    prose: ({ explanation, file }) => [{ text: explanation, file }],
     check: (candidate) => problemWith(candidate, hub),
   });
   if (!answer) return undefined;

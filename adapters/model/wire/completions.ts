@@ -12,7 +12,9 @@ const Answer = z.object({
     z.object({
       finish_reason: z.string().nullish(),
       message: z.object({
-        tool_calls: z.array(z.object({ id: z.string().nullish(), extra_content: z.unknown().optional() })).nullish(),
+        tool_calls: z
+          .array(z.object({ id: z.string().nullish(), extra_content: z.unknown().optional() }))
+          .nullish(),
       }),
     }),
   ),
