@@ -278,7 +278,11 @@ describe('the incident agent', () => {
     );
     expect(report).toMatchObject({ title: plain.title, suspects: plain.suspects });
     expect(report.evidence.at(-1)).toMatchObject({ origin: 'model', text: 'Two connections are too few.' });
-    expect(await analyse(modelSaying({ commit: 'f'.repeat(40), explanation: 'Made up.' }))).toEqual(plain);
+    expect(await analyse(modelSaying({ commit: 'f'.repeat(40), explanation: 'Made up.' }))).toEqual({
+      ...plain,
+      evidence: [...plain.evidence, expect.objectContaining({ title: 'The model failed' })],
+      text: expect.stringContaining(plain.text),
+    });
   });
 
   it('still reports while Prometheus is down', async () => {

@@ -84,8 +84,12 @@ test('what a model makes up is left out, and the evidence stays', async () => {
     { file: 'src/cart.js', line: 90 },
     { patch },
     { explanation: 'See 12ab34c.' },
+    { explanation: 'See src/cart.js:90.' },
   ])
-    expect(await run(modelSaying({ explanation: 'Wrong sum.', ...madeUp }))).toEqual(plain);
+    expect(await run(modelSaying({ explanation: 'Wrong sum.', ...madeUp }))).toEqual({
+      ...plain,
+      evidence: [...plain.evidence, expect.objectContaining({ title: 'The model failed' })],
+    });
 });
 
 test('a flaky test does not hide a compile error in a changed file', async () => {
