@@ -18,6 +18,8 @@ export default defineConfig({
             'test/real/**',
             'test/browser/**',
             'test/samples/**',
+            'test/model/**',
+            'examples/**',
           ],
         },
       },
@@ -25,6 +27,8 @@ export default defineConfig({
       { test: { ...timeouts, name: 'real', include: ['test/real/**/*.test.ts'] } },
       // Needs Chromium on PATH.
       { test: { ...timeouts, name: 'browser', include: ['test/browser/**/*.test.ts'] } },
+      // Needs llama.cpp and a model, which test/model/run installs.
+      { test: { ...timeouts, name: 'model', include: ['test/model/**/*.test.ts'] } },
       // Needs a folder of public samples, named by SIGNALBOX_SAMPLES.
       { test: { ...timeouts, name: 'samples', include: ['test/samples/**/*.test.ts'] } },
     ],
