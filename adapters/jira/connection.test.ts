@@ -122,6 +122,8 @@ describe.each(['cloud', 'data-center'] as const)('%s', (product) => {
     [{}, { token: 'wrong' }, false, 'Check url and token'],
     [{ projects: ['HR'] }, {}, false, 'does not exist'],
     [{ lacking: ['CREATE_ISSUES'] }, {}, false, 'grant the account CREATE_ISSUES'],
+    [{ requiredToCreate: ['customfield_7'] }, {}, false, 'needs customfield_7'],
+    [{ requiredToCreate: ['customfield_7'] }, { tickets: { fields: { customfield_7: 1 } } }, true, 'may'],
     [{}, { tickets: { issueType: 'Outage' } }, false, 'one of Task, Bug'],
   ])('the check of %j with %j says what it found', async (options, settings, ok, detail) => {
     const { connection } = await start(options, settings);

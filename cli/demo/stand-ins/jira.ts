@@ -50,6 +50,8 @@ export interface JiraOptions {
   lacking?: string[];
   /** Fields that the workflow wants before it closes an issue. */
   requiredToClose?: string[];
+  /** Fields that the create screen wants, besides the usual ones. */
+  requiredToCreate?: string[];
 }
 
 function issueRoutes(site: JiraSite, requiredToClose: string[]): Routes {
@@ -193,7 +195,20 @@ export async function startJira(options: JiraOptions = {}) {
       'GET /rest/api/2/myself': () => ({ json: site.showUser(ACCOUNT) }),
       'GET /rest/api/2/project/:key': ({ param }) => {
         if (!projects.includes(param('key'))) throw refusal(404, 'No project could be found.');
-        return { json: { key: param('key'), issueTypes: ISSUE_TYPES.map((name) => ({ name })) } };
+        return {
+          json: { key: param('key'), issueTypes: ISSUE_TYPES.map((name, id) => ({ id: String(id), name })) },
+        };
+      },
+      'GET /rest/api/2/issue/createmeta/:key/issuetypes/:id': () => {
+        const fields = ['summary', 'reporter', 'priority', ...(options.requiredToCreate ?? [])].map(
+          (fieldId) => ({
+            fieldId,
+            name: fieldId,
+            required: true,
+            hasDefaultValue: fieldId === 'priority',
+          }),
+        );
+        return { json: { [site.isCloud ? 'fields' : 'values']: fields } };
       },
       'GET /rest/api/2/mypermissions': ({ query }) => {
         const asked = z.string().parse(query.get('permissions')).split(',');
