@@ -7,6 +7,7 @@ import { wasAnswered } from '../kit/forge/rest.ts';
 
 const NEEDS_ADMIN = "Gitea tells who may push only to a repository's administrators";
 
+const Contents = z.object({ empty: z.boolean() });
 const Rights = z.object({ permissions: z.object({ admin: z.boolean() }) });
 
 export class GiteaRepository extends GitHubStyleRepository implements Repository {
@@ -27,8 +28,13 @@ export class GiteaRepository extends GitHubStyleRepository implements Repository
     });
   }
 
-  openPullRequests() {
-    return this.rest.list(this.pull, '/pulls', { state: 'open', sort: 'recentupdate' });
+  async *openPullRequests() {
+    try {
+      yield* this.rest.list(this.pull, '/pulls', { state: 'open', sort: 'recentupdate' });
+    } catch (error) {
+      // Gitea answers 404 until a repository has its first commit.
+      if (!wasAnswered(error, 404) || !(await this.rest.get(Contents, '')).empty) throw error;
+    }
   }
 
   /** Gitea can only look up the pull request that merged a commit, so this finds a commit at a head alone. */
@@ -36,9 +42,10 @@ export class GiteaRepository extends GitHubStyleRepository implements Repository
     for await (const pull of this.openPullRequests()) if (pull.headCommit.startsWith(commit)) yield pull;
   }
 
-  override propose(proposal: Proposal) {
-    const { title, draft } = proposal;
-    return super.propose({ ...proposal, title: draft && !DRAFT_TITLE.test(title) ? `WIP: ${title}` : title });
+  /** Only its title makes a draft. */
+  override propose({ draft, title, ...proposal }: Proposal) {
+    const marked = draft && !DRAFT_TITLE.test(title) ? `WIP: ${title}` : title;
+    return this.rest.post(this.pull, '/pulls', { ...proposal, title: marked });
   }
 
   async *changedFiles(number: number) {

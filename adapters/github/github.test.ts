@@ -101,3 +101,13 @@ test("the token for GitHub's API is given to git for GitHub's site alone", async
   expect(await cloneAuthorization('https://github.com/acme/shop.git')).toMatch(/^Basic /);
   expect(await cloneAuthorization('https://github.com.example/acme/shop.git')).toBeUndefined();
 });
+
+test.each([
+  ['https://api.github.com/repositories/42/pulls', /renamed.*repo\.name/],
+  ['https://github.example.com/api/v3/repos/acme/shop', /connection's url/],
+])('a 301 to %s names the setting to correct', async (location, advice) => {
+  const { url } = await startSink(() => ({ status: 301, headers: { location } }));
+  await expect(connect(adapter, { url, token: 'token' }).comments.pull_request.find(thread)).rejects.toThrow(
+    advice,
+  );
+});

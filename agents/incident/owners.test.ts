@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { ownersOf } from './owners.ts';
+import { ownersByRegex, ownersOf } from './owners.ts';
 
 const GITHUB =
   '\ufeff# Owners\r\n* @all\r\n*.js @js # front end\r\ndocs/* docs@example.com\r\n/apps/ @apps\r\n/apps/free\r\nmy\\ files/ @spaces\r\n';
@@ -27,4 +27,29 @@ it('passes over a pattern that would take too long to match', () => {
   expect(
     ownersOf(`* @all\n${'*a'.repeat(30)} @slow\n${'a{'.repeat(50_000)} @long`, ['a'.repeat(60)]),
   ).toEqual(['@all']);
+});
+
+it('a folder in brackets is taken as it is written', () => {
+  const file = '* @all\n/app/[id]/ @items\n/app/\\[slug\\]/ @pages\n/app/[...rest]/page.tsx @rest';
+  const paths = ['app/[id]/page.tsx', 'app/[slug]/page.tsx', 'app/[...rest]/page.tsx'];
+  expect(ownersOf(file, paths)).toEqual(['@items', '@pages', '@rest']);
+});
+
+it.each([
+  ['cart/total.go', ['@gophers', '@acme/others']],
+  ['cart/total_go', ['@acme/others']],
+  ['web/my page#1.js', ['@web', '@spaced']],
+  ['docs/a.md', ['@acme/others', '@writers']],
+])("by Gitea's regular expressions, %s belongs to %j", (path, owners) => {
+  const file = String.raw`.*\\.go @gophers # @nobody
+web/.* @web
+!web/.* @acme/others
+web/my\ page\#1.js @spaced
+docs/* @writers
+( @broken`;
+  expect(ownersByRegex(file.replaceAll('\n', '\r\n'), [path])).toEqual(owners);
+});
+
+it('a regular expression that would never end gives no owners', () => {
+  expect(ownersByRegex('(a+)+b @slow', ['a'.repeat(60)])).toEqual([]);
 });

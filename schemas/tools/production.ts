@@ -12,6 +12,13 @@ export const CODEOWNERS_PLACES = [
   '.gitea/CODEOWNERS',
 ];
 
+/** A file in one forge's own folder is in that forge's form, wherever the repository is hosted now. */
+export const CODEOWNERS_PATTERNS: Record<string, 'glob' | 'regex'> = {
+  '.github/CODEOWNERS': 'glob',
+  '.gitlab/CODEOWNERS': 'glob',
+  '.gitea/CODEOWNERS': 'regex',
+};
+
 const Deployed = z.object({
   time: Timestamp,
   service: z.string().optional(),
@@ -68,7 +75,7 @@ export const productionTools = {
   code_owners: {
     description: "The CODEOWNERS file of a service's project, or else of this one.",
     input: z.strictObject({ service: z.string().optional() }),
-    output: z.object({ text: z.string().optional() }),
+    output: z.object({ text: z.string().optional(), patterns: z.enum(['glob', 'regex']).optional() }),
   },
   red_builds: {
     description: "This project's failed builds of these commits.",

@@ -2,12 +2,14 @@ import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { beforeAll, expect, test } from 'vitest';
 import adapter from '../../adapters/gitea/index.ts';
+import { all } from '../../adapters/kit/forge/rest.ts';
 import { renderMarkdown } from '../../adapters/kit/markup/markdown.ts';
 import { prose } from '../../schemas/document.ts';
 import { NotFound } from '../../schemas/errors.ts';
 import { connect, eventWith, projectOn, replyWith, SIGNAL, threadOf } from '../support/forge.ts';
 import { startGitea } from '../support/gitea.ts';
 import { kitAgent, SECRET, TestHub } from '../support/hub.ts';
+import { checkAgainst, recordRequests } from '../support/openapi.ts';
 
 const NAME = 'dana/shop';
 const REPO = `/repos/${NAME}`;
@@ -21,6 +23,7 @@ const REVIEWER = kitAgent(
   { handles: ['review_code'] },
 );
 const project = projectOn(NAME);
+const requests = recordRequests('Gitea');
 
 let gitea: any, dana: any, bot: any, mallory: any, hub: TestHub, code: any;
 
@@ -208,4 +211,18 @@ test('the token passes its checks, finds the repository and lets git read it', a
   const header = `http.extraHeader=Authorization: ${await code.cloneAuthorization(url)}`;
   const { stdout } = await promisify(execFile)('git', ['-c', header, 'ls-remote', url]);
   expect(stdout).toContain('refs/heads/main');
+});
+
+test('an empty repository passes the check and has nothing to catch up on, unlike a missing one', async () => {
+  await dana.api('POST', '/user/repos', { name: 'empty' });
+  const checks = await code.check([projectOn('dana/empty'), projectOn('dana/missing')]);
+  expect(checks.map(({ ok }: any) => ok)).toEqual([true, true, false]);
+  expect(await all(code.missed(new Date(0), [projectOn('dana/empty')], SIGNAL))).toEqual([]);
+});
+
+test("every request of the tests above fits Gitea's own OpenAPI description", async () => {
+  const description = await (await fetch(`${gitea.url}/swagger.v1.json`)).json();
+  const { problems, operations } = checkAgainst(description, requests());
+  expect(problems).toEqual([]);
+  expect(operations.length).toBeGreaterThan(12);
 });

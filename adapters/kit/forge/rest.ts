@@ -32,8 +32,17 @@ function rateLimitOf(service: string, answer: Answer): Error | undefined {
   });
 }
 
+/** GitHub sends the old name of a repository on to its id. */
+function renameOf(service: string, { status, headers }: Answer): Error | undefined {
+  if (![301, 307].includes(status) || !/\/repositories\/\d+/.test(String(headers.location))) return undefined;
+  return new Refused(
+    `${service} answered ${status}: the repository was renamed or moved; set repo.name to its new name`,
+  );
+}
+
 const failureOf = (service: string, answer: Answer): Error =>
-  rateLimitOf(service, answer) ?? Object.assign(errorFor(service, answer), { answered: answer.status });
+  rateLimitOf(service, answer) ??
+  Object.assign(renameOf(service, answer) ?? errorFor(service, answer), { answered: answer.status });
 
 /** Whether this is the failure of a call that the forge answered with that status. */
 export const wasAnswered = (error: unknown, status: number): boolean =>
@@ -99,7 +108,7 @@ export class Rest {
       // Gitea calls the page size `limit`.
       const answer = await this.send({
         path,
-        query: { ...query, per_page: PER_PAGE, limit: PER_PAGE, page },
+        query: { per_page: PER_PAGE, limit: PER_PAGE, ...query, page },
       });
       const found = this.http.parse(items, answer);
       yield* found;

@@ -6,7 +6,12 @@ import { Refused } from '../../../../schemas/errors.ts';
 import type { DeploymentEvent, Event } from '../../../../schemas/events.ts';
 import type { ToolHandlers, ToolScope } from '../../../../schemas/ports/tools.ts';
 import { ofKind, type TraceRecord } from '../../../../schemas/records.ts';
-import { CODEOWNERS_PLACES, type Deployed, productionTools } from '../../../../schemas/tools/production.ts';
+import {
+  CODEOWNERS_PATTERNS,
+  CODEOWNERS_PLACES,
+  type Deployed,
+  productionTools,
+} from '../../../../schemas/tools/production.ts';
 import { repositoryTools } from '../../../../schemas/tools/repository.ts';
 import { placeOn } from '../../../policy/access/audience.ts';
 import type { Setup } from '../../../policy/setup.ts';
@@ -170,7 +175,9 @@ export function productionToolsOf(parts: Parts): ToolHandlers {
         there,
       );
       const path = CODEOWNERS_PLACES.find((place) => paths.includes(place));
-      return path ? askRepository('read_file', { rev: 'HEAD', path }, there) : {};
+      if (!path) return {};
+      const { text } = await askRepository('read_file', { rev: 'HEAD', path }, there);
+      return { text, patterns: CODEOWNERS_PATTERNS[path] };
     },
 
     async red_builds({ commits }, { project }) {
