@@ -8,6 +8,7 @@ import { messageOf, UsageError } from '../schemas/errors.ts';
 import { EventType } from '../schemas/events.ts';
 import { Name } from '../schemas/names.ts';
 import { parseOr } from '../schemas/parse.ts';
+import { decode } from '../text/decode.ts';
 import type { HubClient } from './hub-client.ts';
 
 /** All that a remote agent holds. */
@@ -73,7 +74,7 @@ export async function readCredentials(file: string): Promise<Credentials> {
   });
   let json: unknown;
   try {
-    json = JSON.parse(new TextDecoder().decode(bytes));
+    json = JSON.parse(decode(bytes));
   } catch {
     // The parser's message would quote the secrets.
     throw fail('it is not JSON');

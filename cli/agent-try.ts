@@ -10,6 +10,7 @@ import type { Event } from '../schemas/events.ts';
 import { now } from '../schemas/records.ts';
 import type { Report } from '../schemas/report.ts';
 import { repositoryTools } from '../schemas/tools/repository.ts';
+import { decode } from '../text/decode.ts';
 import { localHub } from '../workspace/git/local.ts';
 import { adapters } from './adapters.ts';
 import { bridgeSettings, requireOneSource, type SourceOptions } from './agent-source.ts';
@@ -64,11 +65,11 @@ async function answersOf({ repo, answers }: TryOptions): Promise<Record<string, 
       all[tool] = async (args: unknown) => redact(await local.call(tool, args));
   }
   if (!answers) return all;
-  const text = new TextDecoder().decode(await bytesOf(answers));
+  const bytes = await bytesOf(answers);
   try {
-    return { ...all, ...z.record(z.string(), z.unknown()).parse(JSON.parse(text)) };
+    return { ...all, ...z.record(z.string(), z.unknown()).parse(JSON.parse(decode(bytes))) };
   } catch {
-    throw new UsageError(`${answers} must hold a JSON object: for each tool, its result.`);
+    throw new UsageError(`${answers} must hold a JSON object in UTF-8: for each tool, its result.`);
   }
 }
 

@@ -5,12 +5,14 @@ import { timelineOf, titleOf } from '../hub/audit/traces/view.ts';
 import { outcomeOf } from '../hub/store/index/tasks.ts';
 import type { TraceView } from '../schemas/api/traces.ts';
 import { messageOf, UsageError } from '../schemas/errors.ts';
+import { decode } from '../text/decode.ts';
 
 export async function readText(file: string): Promise<string> {
-  const bytes = await readFile(file).catch((error: unknown) => {
+  try {
+    return decode(await readFile(file));
+  } catch (error) {
     throw new UsageError(`Cannot read ${file}: ${messageOf(error)}`);
-  });
-  return new TextDecoder().decode(bytes);
+  }
 }
 
 async function readKey(file: string): Promise<Verifier> {

@@ -4,6 +4,7 @@ import { gunzipSync, gzipSync } from 'node:zlib';
 import { Snapshot } from '../agents/analysis/diagnose/snapshot.ts';
 import { codeOf, messageOf, UsageError } from '../schemas/errors.ts';
 import { parseOr } from '../schemas/parse.ts';
+import { decode } from '../text/decode.ts';
 
 const MOST_MIB = 128;
 const MOST_BYTES = MOST_MIB * 2 ** 20;
@@ -19,8 +20,7 @@ async function textOf(file: string): Promise<string> {
   }
   const raw = Buffer.concat(chunks);
   const bytes = raw.toString('hex', 0, 2) === '1f8b' ? gunzipSync(raw, { maxOutputLength: MOST_BYTES }) : raw;
-  // Windows PowerShell's `>` writes UTF-16.
-  return new TextDecoder(bytes.toString('hex', 0, 2) === 'fffe' ? 'utf-16le' : 'utf-8').decode(bytes);
+  return decode(bytes);
 }
 
 /** Python writes gaps as NaN or Infinity, which JSON lacks. */

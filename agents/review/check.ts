@@ -1,6 +1,8 @@
 import { Refused } from '../../schemas/errors.ts';
 import type { ReviewCodeEvent } from '../../schemas/events.ts';
 import type { Finding } from '../../schemas/report.ts';
+import { hasUnread } from '../../text/decode.ts';
+import { isConfiguration, isSource } from '../analysis/file-kinds.ts';
 import type { Hub } from '../kit/agent.ts';
 import { type ChangedFile, pagesOf } from './diff.ts';
 import { mistakesIn } from './mistakes.ts';
@@ -22,6 +24,14 @@ export interface Outcome {
   skipped: [path: string, reason: string][];
   /** Why the change could not be read to its end. */
   refusal?: string;
+}
+
+const SCRIPT = /\.(?:ps[dm]?1|bat|cmd)$/i;
+
+function whyUnreadable({ path, added, patch }: ChangedFile): string | undefined {
+  if (added.some(({ text }) => hasUnread(text))) return 'in places not UTF-8, nor what `repo.encoding` names';
+  const shouldBeText = isSource(path) || isConfiguration(path) || SCRIPT.test(path);
+  return patch.isBinary && shouldBeText ? 'could not be compared as text' : undefined;
 }
 
 export async function checkChange(event: ReviewCodeEvent, rules: TeamRule[], hub: Hub): Promise<Outcome> {
@@ -47,6 +57,8 @@ export async function checkChange(event: ReviewCodeEvent, rules: TeamRule[], hub
         else outcome.skipped.push([path, 'too large']);
       }
       for (const file of files) {
+        const unreadable = whyUnreadable(file);
+        if (unreadable) outcome.skipped.push([file.path, unreadable]);
         if (hub.has('model')) outcome.excerpt.add(file);
         for (const findings of [secretsIn(file), mistakesIn(file), await breachesIn(file)])
           outcome.tally.add(findings);

@@ -65,7 +65,9 @@ export async function* pagesOf({ diff, refs }: ReviewCodeEvent, hub: Hub): Async
     refs.pull_request && (refs.pull_request.base_commit ?? refs.pull_request.target_branch ?? 'HEAD');
   for (let page: number | undefined = 0; page !== undefined; ) {
     const answer: ToolResult<'git_diff'> = await hub.call('git_diff', { base, context: 0, page });
-    yield { files: filesIn(answer.diff), omitted: answer.omitted };
+    const decoded = new Map(filesIn(answer.utf16_diff ?? '').map((file) => [file.path, file]));
+    const files = filesIn(answer.diff).map((file) => decoded.get(file.path) ?? file);
+    yield { files, omitted: answer.omitted };
     page = answer.next_page;
   }
 }

@@ -216,3 +216,34 @@ describe('the team’s own rules', () => {
     );
   });
 });
+
+describe('files that are not UTF-8', () => {
+  const utf16 = (text: string) => Buffer.from(`\ufeff${text.replaceAll('\n', '\r\n')}`, 'utf16le');
+
+  it('in UTF-16, sources and rules give the same findings', async () => {
+    const reviewIn = (save: any) =>
+      reviewOf(
+        { [RULE_PATH]: save(MAPPER_RULE), 'A.java': save(controller('')) },
+        {
+          'A.java': save(controller('  Order get() { return orders.find(2); }')),
+          'push 订单.ps1': save(`# Push\n$token = "${TOKEN}"\n`),
+          'logo.png': Buffer.from([0xff, 0xfe, 0, 0, 1]),
+        },
+      );
+    const [plain, wide] = [await reviewIn(String), await reviewIn(utf16)];
+    expect(places(wide)).toHaveLength(2);
+    expect([wide.title, places(wide)]).toEqual([plain.title, places(plain)]);
+  });
+
+  it('what cannot be read is named', async () => {
+    const report = await reviewOf(
+      {},
+      { 'a.js': Buffer.from('// größer', 'latin1'), 'b.ps1': utf16('exit').subarray(2) },
+    );
+    expect(report.title).toContain('not all was checked');
+    expect(report.evidence[0].items).toEqual([
+      expect.stringMatching(/a\.js.*not UTF-8/),
+      expect.stringMatching(/b\.ps1.*as text/),
+    ]);
+  });
+});

@@ -48,6 +48,7 @@ export async function readTeamRules({ refs }: ReviewCodeEvent, hub: Hub): Promis
     const file = await unlessRefused(hub.call('read_file', { path, rev }));
     try {
       if (!file || file.outline) throw new Error('the file could not be read in full');
+      if (file.warning) throw new Error('the file is not UTF-8 text, nor what `repo.encoding` names');
       found.rules.push(...compileRules(file.text));
     } catch (error) {
       found.problems.push(problem(path, messageOf(error)));

@@ -1,4 +1,5 @@
 import type { Evidence, Finding, Report } from '../../schemas/report.ts';
+import { unreadNote } from '../../text/decode.ts';
 import { counted, oneLine, shortCommit } from '../../text/wording.ts';
 import { type Cause, VERDICTS, type Verdict } from './cause.ts';
 import type { Context } from './context.ts';
@@ -123,11 +124,12 @@ export function reportOn(analysis: Analysis): Report {
     code: excerpt.text,
     url: context.event.refs.build?.url,
   };
+  const unread = unreadNote(excerpt.text, "the project's `encoding`");
   return {
     title: titleOf(analysis),
     verdict,
     ...(analysis.isRepeat && { silent: true }),
-    summary: summaryOf(context),
+    summary: [summaryOf(context), unread].filter(Boolean).join(' ') || undefined,
     findings: [...findingsOf(causes), ...(opinion ? [opinion.finding] : [])],
     evidence: [
       adviceOf(shown),

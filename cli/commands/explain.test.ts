@@ -80,3 +80,11 @@ test('shows the error in the output of a test that only exited, and refuses JSON
   expect(stdout).toMatch(/skipped\n {2}price.cc:8: Assertion/);
   expect(stderr).toContain('b.json: this JSON is no test report');
 });
+
+test('a log that is not UTF-8 is named as such, until its encoding is given', async () => {
+  const files = { 'a.log': Buffer.from('src/a.c:3:1: error: \xb4\xed\xce\xf3\n', 'latin1') };
+  expect((await explain(files)).results[0].warning).toContain('not UTF-8');
+  const [result] = (await explain(files, ['--encoding', 'gbk', 'a.log'])).results;
+  expect(result.cause.text).toContain('错误');
+  expect(result.warning).toBeUndefined();
+});

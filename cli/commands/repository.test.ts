@@ -60,3 +60,11 @@ it.each([
   expect({ status, stdout }).toEqual({ status: 2, stdout: '' });
   expect(stderr).toContain(message);
 });
+
+it('refuses a ticket that is not UTF-8, and names the way out', async () => {
+  const input: any = Buffer.from('total \xb6\xa9\xb5\xa5', 'latin1');
+  expect(await signalbox(['locate', '--repo', bare], { input })).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/not UTF-8.*--encoding/),
+  });
+});

@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
 import { codeOf, messageOf, UsageError } from '../../schemas/errors.ts';
+import { decode } from '../../text/decode.ts';
 
 export interface Problem {
   path: PropertyKey[];
@@ -22,11 +23,11 @@ export class ConfigSource {
   static async read(file: string): Promise<ConfigSource> {
     let text: string;
     try {
-      text = new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file));
+      text = decode(await readFile(file));
     } catch (error) {
       if (codeOf(error) === 'ENOENT')
         throw new UsageError(`There is no ${file}. Run "signalbox init", or name one with --config.`);
-      throw new UsageError(`Cannot read ${file} as UTF-8 text: ${messageOf(error)}`);
+      throw new UsageError(`Cannot read ${file}: ${messageOf(error)}`);
     }
 
     const lines = new LineCounter();

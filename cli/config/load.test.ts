@@ -90,7 +90,7 @@ test.each([
   ['listen: a:1\nlisten: b:2\n', /:2: .*unique/],
   ['connections:\n\tci: {}\n', /:2: .*[Tt]ab/],
   ['agents:\n  mine: { module: ./missing.mjs }\n', /:2: agents.mine.module: there is no file/],
-  [Buffer.from('\ufefflisten: a:1', 'utf16le'), /as UTF-8/],
+  [Buffer.from('# größer', 'latin1'), /not UTF-8/],
 ])('an error names its key and line: %j', async (text, message) => {
   await expect(load(text)).rejects.toMatchObject({
     name: 'UsageError',

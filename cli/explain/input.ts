@@ -1,6 +1,5 @@
 import { createReadStream } from 'node:fs';
 import { pipeline } from 'node:stream';
-import { StringDecoder } from 'node:string_decoder';
 import { createGunzip } from 'node:zlib';
 import { readReports, unpackReports } from '../../adapters/kit/reports/files.ts';
 import { HEAD_BYTES } from '../../adapters/kit/reports/formats.ts';
@@ -8,6 +7,7 @@ import { looksLikeTestReport } from '../../adapters/kit/reports/index.ts';
 import { MOST_MIB, packingOf } from '../../adapters/kit/reports/unpack.ts';
 import { BadInput } from '../../schemas/errors.ts';
 import type { TestReport } from '../../schemas/test-report.ts';
+import { decodeChunks, decodeLossy } from '../../text/decode.ts';
 
 type Bytes = AsyncIterable<Buffer>;
 
@@ -41,18 +41,14 @@ async function whole(bytes: Bytes): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
-async function* decoded(bytes: Bytes, encoding: BufferEncoding): AsyncIterable<string> {
-  const decoder = new StringDecoder(encoding);
-  for await (const chunk of bytes) yield decoder.write(chunk);
-}
-
 /** A report of an unknown format must not be misread as a log. A log in JSON has a document on each line. */
-const isJsonDocument = (file: string, head: Buffer): boolean =>
-  /\.json(?:\.gz)?$/i.test(file) && /^\s*[{[]/.test(String(head)) && !/^\s*\{.*\}\s*\n\{/.test(String(head));
+const isJsonDocument = (file: string, head: string): boolean =>
+  /\.json(?:\.gz)?$/i.test(file) && /^\s*[{[]/.test(head) && !/^\s*\{.*\}\s*\n\{/.test(head);
 
 /** A test report is read whole; anything else is a console log, given as a stream. */
 export async function openBuildOutput(
   file: string,
+  encoding?: string,
 ): Promise<{ report: TestReport } | { log: AsyncIterable<string> }> {
   const raw = await peek(
     file === '-' ? process.stdin : createReadStream(file, { highWaterMark: CHUNK_BYTES }),
@@ -63,8 +59,12 @@ export async function openBuildOutput(
       ? await peek(pipeline(raw.bytes, createGunzip({ chunkSize: CHUNK_BYTES }), () => {}))
       : raw;
 
-  if (REPORT_NAME.test(file) || isJsonDocument(file, head) || packingOf(head) || looksLikeTestReport(head))
-    return { report: readReports(await unpackReports([{ bytes: await whole(bytes) }])) };
-  // Windows PowerShell's `>` writes UTF-16.
-  return { log: decoded(bytes, head.toString('hex', 0, 2) === 'fffe' ? 'utf16le' : 'utf8') };
+  if (
+    REPORT_NAME.test(file) ||
+    isJsonDocument(file, decodeLossy(head)) ||
+    packingOf(head) ||
+    looksLikeTestReport(head)
+  )
+    return { report: readReports(await unpackReports([{ bytes: await whole(bytes) }]), { encoding }) };
+  return { log: decodeChunks(bytes, encoding) };
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { Name } from '../names.ts';
 import { Limits } from './limits.ts';
-import { RepositorySettings } from './repository.ts';
+import { Encoding, RepositorySettings } from './repository.ts';
 import { SandboxSettings } from './sandbox.ts';
 import { LabelFilter, oneOrMany, WebhookSecrets } from './values.ts';
 
@@ -28,6 +28,9 @@ export const ProjectSettings = z.strictObject({
   alertLabels: LabelFilter.optional(),
   services: z.record(z.string(), Service).default({}),
   incidentsTo: oneOrMany(Name).default([]),
+  encoding: Encoding.optional().describe(
+    "Of its builds' logs, and of reports that name none; repo.encoding unless set",
+  ),
   uploadSecret: WebhookSecrets.optional(),
   limits: Limits.prefault({}),
   sandbox: SandboxSettings.optional(),
@@ -36,3 +39,6 @@ export const ProjectSettings = z.strictObject({
 });
 
 export type Project = z.infer<typeof ProjectSettings> & { name: string };
+
+export const outputEncodingOf = (project: Project | undefined): string | undefined =>
+  project?.encoding ?? project?.repo?.encoding;

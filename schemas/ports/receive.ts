@@ -1,4 +1,5 @@
 import type { Address } from '../address.ts';
+import type { Project } from '../config/project.ts';
 import type { Alert, DraftEvent } from '../events.ts';
 import type { CommentPlace } from '../records.ts';
 
@@ -30,6 +31,11 @@ export interface TranslatedEvent {
 /** The same `identity` means the same trace: build it from what the event means, never from its delivery. */
 export type Translation = TranslatedEvent | { identity: string[]; command: Command } | { ignored: string };
 
+export interface Reception {
+  /** The project that an event would belong to, for a receiver that needs its settings to read the rest. */
+  projectOf(event: DraftEvent): Project | undefined;
+}
+
 export interface Receiver {
   /** Endpoints that a pipeline posts to itself. These also take a project's `uploadSecret`. */
   readonly uploads?: readonly string[];
@@ -39,5 +45,5 @@ export interface Receiver {
    */
   verify?(webhook: Webhook, secret: string): boolean;
   /** Calls nobody. Throws `BadInput` for what it cannot read. */
-  translate(webhook: Webhook): Translation | Promise<Translation>;
+  translate(webhook: Webhook, reception?: Reception): Translation | Promise<Translation>;
 }

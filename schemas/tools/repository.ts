@@ -59,6 +59,7 @@ export const repositoryTools = {
     output: z.object({
       text: z.string(),
       total_lines: z.int(),
+      warning: z.string().optional().describe('Set if some of its bytes could not be read as text'),
       outline: z.array(z.object({ line: z.int(), text: z.string() })).optional(),
     }),
   },
@@ -130,6 +131,10 @@ export const repositoryTools = {
     }),
     output: z.object({
       diff: z.string().describe('Whole files only'),
+      utf16_diff: z
+        .string()
+        .optional()
+        .describe('The changes in UTF-16 files, which `diff` calls binary. It can be read, but not applied'),
       next_page: z.int().optional(),
       omitted: z.array(
         z.object({

@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { RepositorySettings } from '../../schemas/config/repository.ts';
 import { NotFound, Refused } from '../../schemas/errors.ts';
+import { decodeLossy, markedEncoding } from '../../text/decode.ts';
 import { oneLine, shortCommit } from '../../text/wording.ts';
 import type { Git } from './git.ts';
 import type { Objects } from './objects.ts';
@@ -36,8 +37,7 @@ const listings = new LRUCache<string, FileEntry[]>({
   sizeCalculation: ({ length }) => length + 1,
 });
 
-/** Git's own test. */
-const isBinary = (content: Buffer): boolean => content.subarray(0, 8000).includes(0);
+export const isUtf16 = (content: Buffer): boolean => markedEncoding(content)?.startsWith('utf-16') ?? false;
 
 /** A repository as one tool call sees it. */
 export class Repository {
@@ -45,7 +45,6 @@ export class Repository {
   readonly objects: Objects;
   readonly policy: PathPolicy;
   readonly signal: AbortSignal | undefined;
-  readonly #decoder: InstanceType<typeof TextDecoder>;
 
   constructor(
     private readonly store: Store,
@@ -55,7 +54,6 @@ export class Repository {
     this.objects = store.objects;
     this.policy = view.policy;
     this.signal = view.signal;
-    this.#decoder = new TextDecoder(view.encoding);
   }
 
   /** The commit's full id. */
@@ -72,9 +70,9 @@ export class Repository {
     if (!object) throw new NotFound(`there is no file ${file} at ${shortCommit(commit)}`);
     if (object.type !== 'blob') throw new Refused(`${file || 'the root'} is a folder`);
     if (object.size > LARGEST_FILE) throw new Refused(`${file} is larger than 5 MB`);
-    const content = await this.objects.read(object);
-    if (isBinary(content)) throw new Refused(`${file} is a binary file`);
-    return this.decode(content);
+    const text = this.textIn(await this.objects.read(object));
+    if (text === undefined) throw new Refused(`${file} is a binary file`);
+    return text;
   }
 
   /** The files under a folder that agents may see. */
@@ -100,16 +98,20 @@ export class Repository {
   async source(name: string): Promise<string | undefined> {
     const object = await this.objects.find(name);
     if (object?.type !== 'blob' || object.size > LARGEST_SOURCE) return undefined;
-    const content = await this.objects.read(object);
-    return isBinary(content) ? undefined : this.decode(content);
+    return this.textIn(await this.objects.read(object));
+  }
+
+  /** A file's text, unless it is binary. That is git's own test, but of characters, so that UTF-16 passes. */
+  textIn(content: Buffer): string | undefined {
+    return this.decode(content.subarray(0, 8000)).includes('\0') ? undefined : this.decode(content);
   }
 
   decode(content: Uint8Array): string {
-    return this.#decoder.decode(content);
+    return decodeLossy(content, this.view.encoding);
   }
 
   async encode(text: string): Promise<Buffer> {
-    const { encoding } = this.#decoder;
+    const { encoding } = new TextDecoder(this.view.encoding);
     if (encoding === 'utf-8') return Buffer.from(text);
     const { default: iconv } = await import('iconv-lite');
     if (!iconv.encodingExists(encoding)) throw new Refused(`text cannot be written in ${encoding}`);

@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { BadInput, messageOf } from '../../../schemas/errors.ts';
 import { parseOr } from '../../../schemas/parse.ts';
+import { decode } from '../../../text/decode.ts';
 
 export const DEEPEST_NESTING = 128;
 const LONGEST_TEXT = 2 ** 20;
@@ -8,18 +9,18 @@ const LONGEST_TEXT = 2 ** 20;
 const [QUOTE, BACKSLASH, OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = Buffer.from('"\\[]{}');
 
 /** Runs before parsing, which would build the whole depth first. */
-function checkNesting(bytes: Uint8Array): void {
+function checkNesting(text: string): void {
   let depth = 0;
   let isInString = false;
-  for (let at = 0; at < bytes.length; at++) {
-    const byte = bytes[at];
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
     if (isInString) {
-      if (byte === BACKSLASH) at++;
-      else if (byte === QUOTE) isInString = false;
-    } else if (byte === QUOTE) isInString = true;
-    else if (byte === CLOSE_ARRAY || byte === CLOSE_OBJECT) depth--;
-    else if ((byte === OPEN_ARRAY || byte === OPEN_OBJECT) && ++depth > DEEPEST_NESTING) {
-      throw new BadInput(`the JSON is nested deeper than ${DEEPEST_NESTING} levels`);
+      if (code === BACKSLASH) at++;
+      else if (code === QUOTE) isInString = false;
+    } else if (code === QUOTE) isInString = true;
+    else if (code === CLOSE_ARRAY || code === CLOSE_OBJECT) depth--;
+    else if ((code === OPEN_ARRAY || code === OPEN_OBJECT) && ++depth > DEEPEST_NESTING) {
+      throw new RangeError(`the JSON is nested deeper than ${DEEPEST_NESTING} levels`);
     }
   }
 }
@@ -39,15 +40,15 @@ function withShortTexts(value: unknown): unknown {
   return value;
 }
 
-const utf8 = new TextDecoder('utf-8', { fatal: true });
-
 export function readJson(bytes: Uint8Array): unknown {
   if (bytes.length === 0) throw new BadInput('the body is empty');
-  checkNesting(bytes);
   try {
-    const value: unknown = JSON.parse(utf8.decode(bytes));
+    const text = decode(bytes);
+    checkNesting(text);
+    const value: unknown = JSON.parse(text);
     return bytes.length > LONGEST_TEXT ? withShortTexts(value) : value;
   } catch (error) {
+    if (error instanceof RangeError) throw new BadInput(error.message);
     throw new BadInput(`the body is not JSON in UTF-8: ${messageOf(error)}`);
   }
 }

@@ -19,7 +19,7 @@ const isReport = ({ name = '', bytes, format }: Member): boolean =>
   (format !== undefined ||
     /\.(?:trx|tap)$/i.test(name) ||
     (/\.xml$/i.test(name) &&
-      !/<[A-Za-z][\w:.-]*[\s/>]/.test(bytes.toString('utf8', 0, 8192).replaceAll('\0', ''))));
+      !/<[A-Za-z][\w:.-]*[\s/>]/.test(bytes.toString('latin1', 0, 8192).replaceAll('\0', ''))));
 
 /** TestNG writes its results again as JUnit in folders below, and Surefire once more beside them. */
 function withoutCopies(reports: Member[]): Member[] {

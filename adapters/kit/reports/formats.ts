@@ -1,4 +1,5 @@
-import { decodeLoosely } from './decode.ts';
+import { decodeLossy } from '../../../text/decode.ts';
+import { declaredEncoding } from './declared.ts';
 import { GO_EVENT } from './go.ts';
 import { TAP_PLAN, TAP_POINT, TAP_VERSION } from './tap.ts';
 
@@ -46,7 +47,9 @@ function isTap([first = '', ...others]: string[]): boolean {
 
 /** The format that a file's start shows. A console log has none. */
 export function formatOf(bytes: Uint8Array): Format | undefined {
-  const lines = decodeLoosely(bytes.subarray(0, HEAD_BYTES))
+  // What tells a format is ASCII, so only the characters' width matters.
+  const wide = declaredEncoding(bytes)?.match(/^utf-16.*/)?.[0];
+  const lines = decodeLossy(bytes.subarray(0, HEAD_BYTES), wide)
     .replace(PROLOG, '\n')
     .split(/\r?\n/)
     .filter((line) => line.trim());

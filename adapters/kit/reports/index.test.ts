@@ -103,6 +103,15 @@ describe('JUnit XML', () => {
     expect(looksLikeTestReport(Buffer.from(file))).toBe(true);
   });
 
+  test('an undeclared encoding is taken from the setting, or refused if it hides a name', () => {
+    const latin1 = (xml) => Buffer.from(xml, 'latin1');
+    const named = latin1(suite('<testcase name="größer"><failure/></testcase>'));
+    expect(readTestReport(named, { encoding: 'windows-1252' }).failures[0].name).toBe('größer');
+    expect(() => read(named)).toThrow('not UTF-8');
+    expect(read(latin1(RED))).toMatchObject({ total: 2, failed: 1 });
+    expect(readTestReport(Buffer.from(declared('UTF-8')), { encoding: 'gbk' })).toEqual(read(RED));
+  });
+
   test('concatenated documents add up', () => {
     expect(read(`${declared('UTF-8')}\n\ufeff${declared('UTF-8')}`)).toMatchObject({ total: 4, failed: 2 });
   });

@@ -1,8 +1,9 @@
-import { BadInput } from '../../../schemas/errors.ts';
+import { BadInput, messageOf } from '../../../schemas/errors.ts';
 import type { TestReport } from '../../../schemas/test-report.ts';
+import { decode, decodeLossy, hasUnread } from '../../../text/decode.ts';
 import { readJson } from '../payload/json.ts';
 import { readCtrf } from './ctrf.ts';
-import { decode } from './decode.ts';
+import { declaredEncoding } from './declared.ts';
 import { type Format, formatOf, likeliestFormat } from './formats.ts';
 import { readGoTest } from './go.ts';
 import { readJenkinsReport } from './jenkins-json.ts';
@@ -37,12 +38,29 @@ function readJsonReport(text: string, reading: Reading): TestReport {
   return readJenkinsReport(json, reading);
 }
 
+function requireFit(bytes: Uint8Array, encoding: string | undefined): void {
+  try {
+    decode(bytes, encoding);
+  } catch (error) {
+    throw new BadInput(
+      `${messageOf(error)}; name its encoding in its XML declaration, in the project's encoding, or with --encoding`,
+    );
+  }
+}
+
 /** Reads one report of any format. What is cut short, or is something else, throws `BadInput`. */
 export function readTestReport(bytes: Uint8Array, reading: Reading = {}): TestReport {
-  const text = decode(bytes);
+  const shown = formatOf(bytes);
+  // JSON is UTF-8, whatever else a build writes.
+  const encoding =
+    declaredEncoding(bytes) ?? (shown === 'json' || shown === 'go' ? undefined : reading.encoding);
+  const text = decodeLossy(bytes, encoding);
   if (!/\S/.test(text)) throw new BadInput('the test report is empty');
-  const format = formatOf(bytes) ?? likeliestFormat(text);
-  return format === 'json' ? readJsonReport(text, reading) : reportOf(READERS[format](text, reading));
+  const format = shown ?? likeliestFormat(text);
+  const report = format === 'json' ? readJsonReport(text, reading) : reportOf(READERS[format](text, reading));
+  // A stray byte in a test's output costs little, but names that cannot be read would make different tests one.
+  if (hasUnread(text) && hasUnread(JSON.stringify(report.outcomes ?? []))) requireFit(bytes, encoding);
+  return report;
 }
 
 /** Tells a test report from a console log by its start. */

@@ -42,6 +42,8 @@ export function afterRetries([first, ...others]: [Run, ...Run[]], last: Run): Ru
 export interface Reading {
   /** Two tests may share a name, so a caller with reason to doubt a retry can have them kept apart. */
   keepRepeats?: boolean;
+  /** Of a report that names none itself. */
+  encoding?: string;
 }
 
 /**

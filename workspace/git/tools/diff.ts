@@ -5,6 +5,7 @@ import { isSecretPath } from '../paths.ts';
 import { LARGEST_FILE, type Repository } from '../repository.ts';
 import { PLAIN_DIFF, pathspecs } from './log.ts';
 import { forkPointOf } from './merge-base.ts';
+import { utf16Diff } from './utf16-diff.ts';
 
 const PAGE_BYTES = 256 * 2 ** 10;
 
@@ -63,7 +64,9 @@ export async function gitDiff(
     else if (bytes > 0 && bytes + patch.bytes > PAGE_BYTES) return { ...result, next_page: position };
     else {
       result.diff += decodePatch(repository, patch);
-      bytes += patch.bytes;
+      const decoded = await utf16Diff(repository, patch, { from: names[0] ?? path, path, context });
+      if (decoded) result.utf16_diff = (result.utf16_diff ?? '') + decoded;
+      bytes += patch.bytes + decoded.length;
     }
     position++;
   }

@@ -1,5 +1,6 @@
 import { NotFound, Refused } from '../../../schemas/errors.ts';
 import type { ParsedArguments, ToolResult } from '../../../schemas/tools/index.ts';
+import { unreadNote } from '../../../text/decode.ts';
 import { stemOf } from '../../../text/paths.ts';
 import { clip, counted, shortCommit } from '../../../text/wording.ts';
 import { checkGlob, cleanPath, globMatcher } from '../paths.ts';
@@ -45,7 +46,8 @@ export async function readFile(
   const first = start_line ?? 1;
   const last = end_line ?? first + MOST_LINES - 1;
   checkRange(path, first, last, total_lines);
-  return { text: lines.slice(first - 1, last).join(''), total_lines };
+  const text = lines.slice(first - 1, last).join('');
+  return { text, total_lines, warning: unreadNote(text, 'repo.encoding') };
 }
 
 export async function listDir(
