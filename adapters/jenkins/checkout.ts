@@ -9,8 +9,13 @@ import { givenFields } from './fields.ts';
 import { jobOf, leafOf, pathOf } from './jobs.ts';
 import { branchIn, commitIn, headIn, pullRequestNumbered, pullRequestOf, withoutLogin } from './revision.ts';
 
+/** A multibranch build's. A pull request's own commit is `pullHash` on GitHub, and `origin` on GitLab and Gitea. */
+const Revision = z
+  .object({ hash: Text, pullHash: Text, origin: z.object({ hash: Text }).nullish() })
+  .transform(({ hash, pullHash, origin }) => ({ hash, head: pullHash ?? origin?.hash }));
+
 const BUILD = {
-  tree: 'url,actions[parameters[name,value],remoteUrls,lastBuiltRevision[SHA1,branch[name]],revision[hash,pullHash]]',
+  tree: 'url,actions[parameters[name,value],remoteUrls,lastBuiltRevision[SHA1,branch[name]],revision[hash,pullHash,origin[hash]],causes[data[mergeRequestIid,lastCommit]]]',
   answer: z.object({
     url: Text,
     actions: listOf(
@@ -18,7 +23,8 @@ const BUILD = {
         parameters: listOf(z.object({ name: z.string(), value: z.unknown() })),
         remoteUrls: listOf(z.string()),
         lastBuiltRevision: z.object({ SHA1: Text, branch: listOf(z.object({ name: Text })) }).nullish(),
-        revision: z.object({ hash: Text, pullHash: Text }).optional().catch(undefined),
+        revision: Revision.optional().catch(undefined),
+        causes: listOf(z.object({ data: z.object({ mergeRequestIid: z.int(), lastCommit: Text }) })),
       }),
     ),
   }),
@@ -64,10 +70,13 @@ export async function readCheckout(
       actions.flatMap((action) => action.parameters.map(({ name, value }) => [name, value])),
     ),
   );
-  const revision = actions.find((action) => action.revision?.pullHash ?? action.revision?.hash)?.revision;
+  const revision = actions.find((action) => action.revision?.head ?? action.revision?.hash)?.revision;
+  // The GitLab plugin sets no parameters: its variables come from the build's cause.
+  const mergeRequest = actions.flatMap(({ causes }) => causes)[0]?.data;
   const { own, only } = checkoutsIn(actions, project);
   const commit = [
-    revision?.pullHash,
+    revision?.head,
+    mergeRequest?.lastCommit,
     headIn(parameters),
     isCommitStated ? refs.commit : undefined,
     own?.lastBuiltRevision?.SHA1,
@@ -82,7 +91,8 @@ export async function readCheckout(
   const pull_request =
     refs.pull_request ??
     pullRequestOf(build.job, parameters, branch) ??
-    (revision?.pullHash ? await linkedPullRequest(api, build, signal) : undefined);
+    pullRequestNumbered(String(mergeRequest?.mergeRequestIid)) ??
+    (revision?.head ? await linkedPullRequest(api, build, signal) : undefined);
   const ownBranch = revision ? leafOf(build.job) : own && branch;
 
   return {

@@ -4,7 +4,14 @@ import { ProjectSettings } from '../../schemas/config/project.ts';
 import { prose } from '../../schemas/document.ts';
 import { NotFound, Refused, Unavailable } from '../../schemas/errors.ts';
 import { startSink } from '../../test/support/http.ts';
-import { checkout, notification, parameters, startJenkins } from '../../test/support/jenkins.ts';
+import {
+  checkout,
+  gitLabCause,
+  mergeRevision,
+  notification,
+  parameters,
+  startJenkins,
+} from '../../test/support/jenkins.ts';
 import { asText } from './description.ts';
 import adapter from './index.ts';
 import { TAIL_BYTES } from './log.ts';
@@ -62,6 +69,21 @@ describe('completing an event', () => {
     });
   });
 
+  test("finds the head of a local merge on GitLab and Gitea, and the GitLab plugin's merge request", async () => {
+    const { jenkins, complete } = await setUp();
+    const merge = checkout(SHOP, MERGE);
+    jenkins.addBuild('shop/MR-5', 1, { actions: [merge, mergeRevision(HEAD, GREEN)] });
+    jenkins.addBuild('shop/any', 1, { actions: [merge, gitLabCause(6, HEAD)] });
+    jenkins.addBuild('shop/any', 2, { actions: [checkout(SHOP, GREEN), gitLabCause(null, HEAD)] });
+
+    expect((await complete('shop/MR-5', 1)).refs).toMatchObject({
+      commit: HEAD,
+      pull_request: { number: 5 },
+    });
+    expect((await complete('shop/any', 1)).refs).toMatchObject({ commit: HEAD, pull_request: { number: 6 } });
+    expect((await complete('shop/any', 2)).refs).toMatchObject({ commit: GREEN, pull_request: undefined });
+  });
+
   test('finds a pull request in the parameters, or in the link on its job', async () => {
     const { jenkins, complete } = await setUp();
     jenkins.addBuild('shop/old', 1, {
@@ -112,6 +134,17 @@ describe('completing an event', () => {
 });
 
 describe('the tools', () => {
+  test("read a log in the project's encoding, and else keep what does not fit visible", async () => {
+    const { jenkins, ci, scopeOf } = await setUp();
+    jenkins.addBuild('shop/main', 1, { log: Buffer.from('b4edcef3', 'hex') });
+    const scope = scopeOf('shop/main', 1);
+    const read = async (more) =>
+      (await ci.tools.build_log({}, { ...scope, project: { ...project, ...more } })).text;
+    expect(await read({ encoding: 'gbk' })).toBe('错误');
+    expect(await read({ repo: { encoding: 'gbk' } })).toBe('错误');
+    expect(await read({})).toContain('\ufffd');
+  });
+
   test('give each commit once, and the last green build before this one', async () => {
     const { jenkins, ci, scopeOf } = await setUp();
     const set = { items: [{ commitId: HEAD, msg: 'Round prices', affectedPaths: ['cart.ts'] }] };
@@ -238,12 +271,13 @@ test('catch-up finds the builds that ended meanwhile, with the identities of the
   jenkins.addBuild('shop/feature%2Fx', 1, { timestamp: since - 5000 });
   jenkins.addBuild('shop/feature%2Fx', 2, {
     timestamp: since - 5000,
+    _class: 'hudson.model.FreeStyleBuild',
     duration: 9000,
     actions: [checkout(SHOP, HEAD)],
   });
   jenkins.addBuild('shop/feature%2Fx', 3, { result: 'SUCCESS' });
   jenkins.addBuild('shop/feature%2Fx', 4, { building: true });
-  jenkins.addBuild('release', 1, { result: 'SUCCESS' });
+  jenkins.addBuild('release', 1, { result: 'SUCCESS', actions: [checkout(SHOP, HEAD)] });
   jenkins.addBuild('payroll/main', 1);
 
   const missed = [];
@@ -258,6 +292,11 @@ test('catch-up finds the builds that ended meanwhile, with the identities of the
     { identity: notified('release', 1, { status: 'SUCCESS' }).identity, event: { type: 'deployment' } },
   ]);
   expect(jenkins.server.requests.filter(({ url }) => url.includes('payroll'))).toEqual([]);
+});
+
+test('a Pipeline that was made again, and counts from 1, gives new events', async () => {
+  const { notified } = await setUp();
+  expect(notified('shop/x', 1, { queue_id: 900 }).identity).not.toEqual(notified('shop/x', 1).identity);
 });
 
 test('the check names a wrong token, and a project whose jobs cannot be seen', async () => {

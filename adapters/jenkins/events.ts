@@ -49,13 +49,26 @@ export function testResultOf(facts: BuildFacts, part?: string): DraftEvent {
   };
 }
 
+/**
+ * A job that was made again counts from 1, so the number alone names no build. The notification's commit tells them
+ * apart. A Pipeline's has none, and there its place in Jenkins's queue does.
+ */
+export interface Occasion {
+  commit?: string;
+  queueId?: number;
+}
+
 /** What a finished build means, whether Jenkins told us or we asked. All phases with one outcome are one event. */
-export function finishedBuild(facts: BuildFacts, parameters: Labels, deployJobs: DeployJob[]): Translation {
+export function finishedBuild(
+  facts: BuildFacts,
+  { commit, queueId }: Occasion,
+  parameters: Labels,
+  deployJobs: DeployJob[],
+): Translation {
   const { job, number } = facts.refs.build;
   const deployJob = facts.result === 'passed' && deployJobs.find(({ matches }) => matches(job));
   return {
-    // A job that was made again counts from 1, so the number alone names no build.
-    identity: [job, String(number), facts.result, facts.refs.commit ?? ''],
+    identity: [job, String(number), facts.result, String(commit ?? queueId ?? '')],
     event: deployJob ? deploymentOf(deployJob, facts, parameters) : testResultOf(facts),
   };
 }

@@ -16,8 +16,8 @@ import { translateUpload } from './upload.ts';
 
 const receiverFor = (deployJobs: DeployJob[]): Receiver => ({
   uploads: ['junit', 'deployment'],
-  translate(webhook) {
-    if (webhook.endpoint === 'junit') return translateUpload(webhook);
+  translate(webhook, reception) {
+    if (webhook.endpoint === 'junit') return translateUpload(webhook, reception);
     if (webhook.endpoint === 'deployment') return translateDeployment(webhook);
     return translateNotification(webhook, deployJobs);
   },

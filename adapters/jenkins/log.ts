@@ -1,4 +1,5 @@
 import type { BuildRef } from '../../schemas/events.ts';
+import { decodeLossy } from '../../text/decode.ts';
 import { plainOutput } from '../kit/reports/console.ts';
 import type { JenkinsApi } from './api.ts';
 
@@ -14,6 +15,7 @@ function linesIn(bytes: Buffer): number {
 /** The end of a console log. However long the log is, little more than twice the tail is ever in memory. */
 export async function tailOf(
   log: Iterable<Buffer> | AsyncIterable<Buffer>,
+  encoding?: string,
 ): Promise<{ text: string; first_line: number }> {
   let chunks: Buffer[] = [];
   let length = 0;
@@ -35,9 +37,9 @@ export async function tailOf(
     length += chunk.length;
     if (length > 2 * TAIL_BYTES) trim();
   }
-  const text = plainOutput(trim().toString());
+  const text = plainOutput(decodeLossy(trim(), encoding));
   return { text, first_line };
 }
 
-export const readLog = async (api: JenkinsApi, build: BuildRef, signal: AbortSignal) =>
-  tailOf(await api.consoleText(build, signal));
+export const readLog = async (api: JenkinsApi, build: BuildRef, signal: AbortSignal, encoding?: string) =>
+  tailOf(await api.consoleText(build, signal), encoding);

@@ -2,22 +2,25 @@ import { z } from 'zod';
 import { globMatcher } from '../../schemas/config/matching.ts';
 import type { Project } from '../../schemas/config/project.ts';
 import type { Translation } from '../../schemas/ports/receive.ts';
-import { type JenkinsApi, listOf, orNothing } from './api.ts';
+import { type JenkinsApi, listOf, orNothing, Text } from './api.ts';
 import { readCheckout } from './checkout.ts';
 import type { DeployJob } from './deployments.ts';
 import { BuildResult, finishedBuild } from './events.ts';
 import { listJobs } from './folders.ts';
 import { buildOf } from './jobs.ts';
+import { headIn } from './revision.ts';
 
 /** Builds of one job can overlap, so an older one may end this long after the newest. */
 const LONGEST_BUILD_MS = 24 * 3_600_000;
 
 const FINISHED_BUILDS = {
-  tree: 'builds[number,result,building,timestamp,duration]{0,100}',
+  tree: 'builds[number,queueId,result,building,timestamp,duration]{0,100}',
   answer: z.object({
     builds: listOf(
       z.object({
+        _class: Text,
         number: z.int(),
+        queueId: z.int().optional(),
         result: BuildResult,
         building: z.literal(false).optional(),
         timestamp: z.number(),
@@ -47,14 +50,16 @@ export async function* missedBuilds(
     const project = projects.find(({ jenkinsJobs }) => globMatcher(jenkinsJobs)(job.name));
     const history = await api.ask(job.path, FINISHED_BUILDS, signal).catch(orNothing);
 
-    for (const { number, result, timestamp, duration } of history?.builds.toReversed() ?? []) {
+    for (const { _class, number, queueId, result, timestamp, duration } of history?.builds.toReversed() ??
+      []) {
       const ended = new Date(timestamp + duration);
       if (ended < since) continue;
       const known = { refs: { build: buildOf(job, number) }, project };
       const checkout = await readCheckout(api, known, signal).catch(orNothing);
       if (!checkout) continue;
       const facts = { result, refs: checkout.refs, timestamp: ended.toISOString() };
-      yield finishedBuild(facts, checkout.parameters, deployJobs);
+      const commit = _class?.endsWith('.WorkflowRun') ? headIn(checkout.parameters) : checkout.refs.commit;
+      yield finishedBuild(facts, { commit, queueId }, checkout.parameters, deployJobs);
     }
   }
 }

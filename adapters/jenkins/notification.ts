@@ -34,6 +34,7 @@ const Finished = z.object({
   build: z.object({
     number: z.union([z.number(), z.string().regex(/^\d+$/).transform(Number)]).pipe(z.int().nonnegative()),
     status: BuildResult,
+    queue_id: z.int().optional().catch(undefined),
     url: Text,
     full_url: Text,
     log: Text,
@@ -103,5 +104,6 @@ export function translateNotification(webhook: Webhook, deployJobs: DeployJob[])
     tests: test_summary ? testsIn(test_summary) : undefined,
     log: log ? endOf(plainOutput(log), LONGEST_LOG) : undefined,
   };
-  return finishedBuild(facts, parameters, deployJobs);
+  const occasion = { commit: facts.refs.commit, queueId: sent.build.queue_id };
+  return finishedBuild(facts, occasion, parameters, deployJobs);
 }

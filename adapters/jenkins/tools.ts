@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { outputEncodingOf } from '../../schemas/config/project.ts';
 import { Refused } from '../../schemas/errors.ts';
 import type { BuildRef } from '../../schemas/events.ts';
 import type { ToolHandlers, ToolScope } from '../../schemas/ports/tools.ts';
@@ -81,7 +82,7 @@ export function buildTools(api: JenkinsApi, connection: string): ToolHandlers {
       const own = ownBuild(scope);
       const build = child === undefined ? own : (await failedChildren(api, own, scope.signal))[child];
       if (!build) throw new Refused(`the build has no failed child at position ${child}`);
-      return readLog(api, build, scope.signal);
+      return readLog(api, build, scope.signal, outputEncodingOf(scope.project));
     },
   };
 }

@@ -1,10 +1,11 @@
 import { hash } from 'node:crypto';
 import { z } from 'zod';
+import { outputEncodingOf } from '../../schemas/config/project.ts';
 import { BadInput } from '../../schemas/errors.ts';
 import { parseOr } from '../../schemas/parse.ts';
-import type { Translation, Webhook } from '../../schemas/ports/receive.ts';
+import type { Reception, Translation, Webhook } from '../../schemas/ports/receive.ts';
+import { decodeLossy } from '../../text/decode.ts';
 import { webUrl } from '../kit/payload/url.ts';
-import { decodeLoosely } from '../kit/reports/decode.ts';
 import { readForResult, readReports, unpackReports } from '../kit/reports/files.ts';
 import { type NamedBytes, Unpacker } from '../kit/reports/unpack.ts';
 import { BuildResult, testResultOf } from './events.ts';
@@ -31,12 +32,13 @@ const Query = z.object({
 });
 
 /** The end of the logs that came with an upload, one after the other. */
-async function logIn(logs: NamedBytes[], unpacker: Unpacker): Promise<string | undefined> {
+async function logIn(logs: NamedBytes[], unpacker: Unpacker, encoding?: string): Promise<string | undefined> {
   const texts: Buffer[] = [];
   for (const log of logs)
     for (const { bytes } of await unpacker.filesIn(log))
-      texts.push(Buffer.from(`${decodeLoosely(bytes).trimEnd()}\n`));
-  return logs.length > 0 ? (await tailOf(texts)).text : undefined;
+      texts.push(Buffer.from(`${decodeLossy(bytes, encoding).trimEnd()}\n`));
+  const { text } = await tailOf(texts);
+  return /\S/.test(text) ? text : undefined;
 }
 
 /** Jenkins ends a finished build's log with its result. */
@@ -54,23 +56,13 @@ const withEscapedBranch = (job: string, branch: string | undefined): string =>
   branch && job.endsWith(`/${branch}`) ? job.slice(0, -branch.length) + branch.replaceAll('/', '%2F') : job;
 
 /** Test reports that a pipeline posts itself. Each upload is one part of its build, so that parallel stages add up. */
-export async function translateUpload(webhook: Webhook): Promise<Translation> {
+export async function translateUpload(webhook: Webhook, reception?: Reception): Promise<Translation> {
   const { reports, logs, fields } = await readUpload(webhook);
   const query = parseOr(
     Query,
     { ...givenFields(fields), ...givenFields(webhook.query) },
     (problems) => new BadInput(`the query is wrong: ${problems}`),
   );
-  const unpacker = new Unpacker();
-  const files = await unpackReports(reports, unpacker);
-  const log = await logIn(logs, unpacker);
-  // Without a report, nothing says that the build passed.
-  const stated = query.result ?? resultIn(log) ?? (files.length > 0 ? 'passed' : 'failed');
-  const tests =
-    files.length > 0
-      ? readForResult(stated === 'failed', (reading) => readReports(files, reading))
-      : undefined;
-
   const branch = branchIn(query.branch);
   const job = withEscapedBranch(query.job, branch);
   const refs = {
@@ -79,6 +71,18 @@ export async function translateUpload(webhook: Webhook): Promise<Translation> {
     branch,
     pull_request: query.pr ? { number: query.pr } : pullRequestOf(job, {}),
   };
+  const encoding = outputEncodingOf(reception?.projectOf(testResultOf({ result: 'failed', refs })));
+
+  const unpacker = new Unpacker();
+  const files = await unpackReports(reports, unpacker);
+  const log = await logIn(logs, unpacker, encoding);
+  // Without a report, nothing says that the build passed.
+  const stated = query.result ?? resultIn(log) ?? (files.length > 0 ? 'passed' : 'failed');
+  const tests =
+    files.length > 0
+      ? readForResult(stated === 'failed', (reading) => readReports(files, { ...reading, encoding }))
+      : undefined;
+
   const merge_commit = query.commit === refs.commit ? undefined : query.commit;
   // A build can be red with a green report, as when a test file did not load. It is never green with a red one.
   const result = tests?.failed || tests?.failures.length ? 'failed' : stated;

@@ -19,8 +19,10 @@ beforeAll(async () => {
   jenkins = await startJenkins();
   hub = await TestHub.start(
     {
-      connections: { ci: { type: 'jenkins', webhookSecret: SECRET, ...jenkins.settings } },
-      projects: { shop: { jenkinsJobs: ['shop/**'], uploadSecret: 'shop-upload-secret' } },
+      connections: {
+        ci: { type: 'jenkins', webhookSecret: SECRET, deployJobs: 'shop/release', ...jenkins.settings },
+      },
+      projects: { shop: { jenkinsJobs: ['shop/**'], uploadSecret: 'shop-upload-secret', encoding: 'gbk' } },
       agents: { mine: { module: './mine.mjs' } },
       defaultRoutes: false,
       routes: [{ on: 'test_result', agent: 'mine' }],
@@ -102,6 +104,14 @@ test("an upload secret speaks only for its own project's jobs, and a secret in t
   });
 });
 
+test("a wrong secret, which the plugin never shows, is in the hub's log once", async () => {
+  for (const number of [1, 2])
+    await hub.post('ci', notification('shop/main', number), {
+      authorization: `Basic ${btoa('jenkins:typo')}`,
+    });
+  await expect.poll(() => hub.output.match(/A webhook was refused/g)).toHaveLength(1);
+});
+
 test('a report that is cut short gets a 400 that says so', async () => {
   expect(await hub.post('ci/junit?job=shop/main&build=9', report('a').slice(0, -5))).toEqual({
     status: 400,
@@ -115,5 +125,27 @@ test('a plain POST reports a deployment', async () => {
     type: 'deployment',
     project: 'shop',
     production: true,
+  });
+});
+
+test("a Pipeline's deployment gets its commit, and is recorded even if Jenkins cannot say", async () => {
+  jenkins.addBuild('shop/release', 1, { actions: [checkout('https://example.com/acme/shop.git', COMMIT)] });
+  const deployed = async (number: number) =>
+    recordsOf(await hub.send('ci', notification('shop/release', number, { status: 'SUCCESS' })), 'event')[0]
+      .event;
+
+  expect(await deployed(1)).toMatchObject({ type: 'deployment', refs: { commit: COMMIT } });
+  expect(await deployed(2)).toMatchObject({ type: 'deployment', refs: { build: { number: 2 } } });
+});
+
+test("an upload's report and log are read in the project's encoding", async () => {
+  const gbk = (text: string) => new Blob([Buffer.from(text.replace('订单', '\xb6\xa9\xb5\xa5'), 'latin1')]);
+  const form = new FormData();
+  form.append('file', gbk(report('订单')), 'report.xml');
+  form.append('log', gbk('no 订单'), 'console.log');
+  const trace = await hub.send('ci/junit?job=shop/zh&build=1', form, UPLOAD);
+  expect(recordsOf(trace, 'event')[0].event).toMatchObject({
+    log: 'no 订单\n',
+    tests: { failures: [{ name: '订单' }] },
   });
 });

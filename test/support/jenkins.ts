@@ -51,12 +51,24 @@ export const checkout = (url: string, SHA1: string, branch = 'refs/remotes/origi
   lastBuiltRevision: { SHA1, branch: [{ SHA1, name: branch }] },
 });
 
+/** Of a pull request in a multibranch project on GitLab or Gitea. */
+export const mergeRevision = (head: string, target: string) => ({
+  _class: 'jenkins.scm.api.SCMRevisionAction',
+  revision: { origin: { hash: head }, target: { hash: target } },
+});
+
+/** Of a build that the GitLab plugin started. A push has a `lastCommit` too. */
+export const gitLabCause = (mergeRequestIid: number | null, lastCommit: string) => ({
+  _class: 'hudson.model.CauseAction',
+  causes: [{ shortDescription: 'Rebuilt' }, { data: { mergeRequestIid, lastCommit } }],
+});
+
 export const parameters = (values: object) => ({
   _class: 'hudson.model.ParametersAction',
   parameters: Object.entries(values).map(([name, value]) => ({ name, value })),
 });
 
-/** What the Notification plugin posts. `build` overrides its fields. */
+/** What the Notification plugin posts for a Pipeline, whose commit it never knows. `build` overrides its fields. */
 export function notification(job: string, number: number, build: object = {}) {
   const url = `${jobPath(job)}${number}/`;
   return {
@@ -64,6 +76,8 @@ export function notification(job: string, number: number, build: object = {}) {
     url: jobPath(job),
     build: {
       number,
+      queue_id: 100 + number,
+      scm: { changes: [], culprits: [] },
       url,
       full_url: `https://jenkins.example.com/${url}`,
       phase: 'FINALIZED',
@@ -151,6 +165,7 @@ export async function startJenkins() {
       const build = {
         _class: 'org.jenkinsci.plugins.workflow.job.WorkflowRun',
         number,
+        queueId: 100 + number,
         url: `${url}/${jobPath(job)}${number}/`,
         result: 'FAILURE',
         building: false,

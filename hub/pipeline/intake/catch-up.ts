@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { Unavailable } from '../../../schemas/errors.ts';
 import type { Connection } from '../../../schemas/ports/adapter.ts';
 import type { Translation } from '../../../schemas/ports/receive.ts';
+import { LONGEST_BUILD_MS } from '../../basics/builds.ts';
 import type { Chores } from '../../basics/chores.ts';
 import type { Setup } from '../../policy/setup.ts';
 import type { Background } from '../../queue/background.ts';
@@ -54,13 +55,16 @@ async function unlessFromTheFuture(missed: AsyncIterable<Translation> | Translat
 export function catchUp(parts: Parts): Background {
   const positions = parts.state.table('catch-up', Position);
 
-  /** A build that was reported by an upload has another identity, and must not be answered twice. */
+  /** A build or deployment that was reported by an upload has another identity, and must not be answered twice. */
   function isKnownBuild(connection: string, translation: Translation): boolean {
-    if (!('event' in translation) || translation.event.type !== 'test_result') return false;
-    const { refs, result } = translation.event;
+    if (!('event' in translation) || !translation.event.refs.build) return false;
+    const { event } = translation;
+    const { refs, type, timestamp } = event;
+    const since = timestamp === undefined ? undefined : Date.parse(timestamp) - LONGEST_BUILD_MS;
+    const status = event.type === 'test_result' ? event.result : undefined;
     const build = refOf(parts.keyring, 'build', `${refs.build?.job}#${refs.build?.number}`);
     return parts.index.traces
-      .find({ refs: [build], status: result, limit: 10 })
+      .find({ refs: [build], type, status, since, limit: 10 })
       .some((trace) => parts.setup.connectionName(trace.connection ?? '') === connection);
   }
 

@@ -12,6 +12,7 @@ import type { Agents } from '../agents/agents.ts';
 import { type Acceptance, accept } from './accept.ts';
 import { acceptCommand } from './accept-command.ts';
 import { type Authority, authenticate } from './authenticate.ts';
+import { withDeployedCommit } from './deployed-commit.ts';
 import { webhookRecord } from './webhook-record.ts';
 
 interface Parts {
@@ -29,10 +30,12 @@ export type Receipt = Acceptance | { ignored: string };
 export async function receive(parts: Parts, connection: string, webhook: Webhook): Promise<Receipt> {
   const { setup } = parts;
   const { receiver, authority } = authenticate(setup, connection, webhook);
-  const translation = await receiver.translate(webhook);
+  const translation = await receiver.translate(webhook, {
+    projectOf: (event) => setup.findProject(event, connection).project,
+  });
   return admit(parts, {
     connection,
-    translation,
+    translation: webhook.endpoint ? translation : await withDeployedCommit(parts, connection, translation),
     authority,
     origin: webhookRecord(connection, webhook, setup.redact),
   });

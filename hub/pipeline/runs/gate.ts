@@ -12,6 +12,7 @@ import type { Entry, Journal } from '../../store/journal/journal.ts';
 import type { RunRecord } from '../../store/journal/run-record.ts';
 import type { Keyring } from '../../store/keys/keyring.ts';
 import { isSuperseded } from './superseded.ts';
+import { uploadRepeatedBy } from './uploaded.ts';
 
 interface Parts {
   setup: Setup;
@@ -45,6 +46,8 @@ export class Gate {
     }
     // What a person has approved is carried out, whatever has come since.
     if (run.route.unlimited || run.isApproved) return undefined;
+    const upload = await uploadRepeatedBy(this.parts, task, run.original);
+    if (upload) return skipped(task, `this build is analysed from its upload, in trace ${upload}`);
     return (await this.#superseded(task, run, signal)) ?? this.#overLimit(task, run);
   }
 

@@ -1,5 +1,7 @@
 import { errorCodes, type FastifyInstance } from 'fastify';
+import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
+import { BadInput, Unauthenticated } from '../../../schemas/errors.ts';
 import type { Labels } from '../../../schemas/names.ts';
 import { Turns } from '../../basics/turns.ts';
 import type { Agents } from '../../pipeline/agents/agents.ts';
@@ -25,6 +27,7 @@ interface Parts {
 const MEDIA_TYPE = /^[\w.+-]+\/[\w.+-]+ *(;|$)/;
 /** Larger ones are translated one at a time, since that takes several times their size in memory. */
 const SMALL_BODY = 2 ** 20;
+const WARNING_PAUSE_MS = 60_000;
 
 type Fields = Record<string, string | string[] | undefined>;
 
@@ -45,6 +48,19 @@ export function hookRoutes(parts: Parts) {
     app.addHook('onRequest', ({ raw: { headers } }, _reply, done) => {
       if (!MEDIA_TYPE.test(headers['content-type'] ?? '')) delete headers['content-type'];
       done();
+    });
+
+    // Some senders show nobody what they were answered, so the log does. Anyone can cause this, hence the pause.
+    const warned = new LRUCache<string, true>({ max: 1000, ttl: WARNING_PAUSE_MS });
+    app.addHook('onError', async ({ params, ip }, _reply, error) => {
+      if (!(error instanceof Unauthenticated || error instanceof BadInput)) return;
+      const { connection } = params as { connection: string };
+      const kind = `${connection} ${error.name}`;
+      if (warned.has(kind)) return;
+      warned.set(kind, true);
+      // Why a body was refused may quote it, and the log holds no user's text.
+      const reason = error instanceof BadInput ? 'the body or query cannot be read' : error.message;
+      parts.log.warn({ connection, sender: ip, reason }, 'A webhook was refused');
     });
 
     const rooms = { proven: new BodyRoom(8 * LARGEST_BODY), signed: new BodyRoom(3 * LARGEST_BODY) };
