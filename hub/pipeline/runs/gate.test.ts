@@ -25,7 +25,7 @@ function gateWith(limits: object = {}) {
   return async (type: string, minutesAgo: number, step = 0) => {
     const since = start - minutesAgo * MINUTE;
     const task: any = { trace: String(since), name: 'run:a', route: 'a', queue: 'runs', step, since };
-    const original = { type, status: 'firing', labels: { alertname: 'DiskFull' } };
+    const original = { type, refs: {}, status: 'firing', labels: { alertname: 'DiskFull' } };
     const run: any = { route: { reply: [] }, original };
     return (await gate.hold(task, run, new AbortController().signal)) !== undefined;
   };
