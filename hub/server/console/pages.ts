@@ -4,7 +4,7 @@ import type { FastifyInstance } from 'fastify';
 import { PAGES } from '../../../schemas/api/pages.ts';
 
 /** `npm run build` puts the console beside the compiled hub. */
-const built = (path: string) => fileURLToPath(new URL(`../../console/${path}`, import.meta.url));
+const built = (path: string) => fileURLToPath(new URL(`../../../console/${path}`, import.meta.url));
 
 /** Each page is the same file, which holds no data and is the login page until there is a login. */
 export async function servePages(app: FastifyInstance): Promise<void> {
