@@ -6,6 +6,7 @@ export const Address = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('pull_request'), repository: z.string(), number: z.int() }),
   z.object({ kind: z.literal('issue'), key: z.string() }),
   z.object({ kind: z.literal('build'), build: BuildRef }),
+  z.object({ kind: z.literal('commit'), repository: z.string(), commit: z.string() }),
   // A thread that the hub starts itself, such as an incident's ticket or a chat message.
   z.object({ kind: z.literal('topic'), key: z.string() }),
 ]);
@@ -16,6 +17,8 @@ export function describeAddress(address: Address): string {
   switch (address.kind) {
     case 'pull_request':
       return `${address.repository}#${address.number}`;
+    case 'commit':
+      return `${address.repository}@${address.commit}`;
     case 'issue':
     case 'topic':
       return address.key;

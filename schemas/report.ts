@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { CommitId, Timestamp } from './names.ts';
+import { CommitId, Name, Timestamp } from './names.ts';
 
 const Prose = z
   .string()
@@ -62,6 +62,14 @@ export type Evidence = z.infer<typeof Evidence>;
 export const Suspect = z.object({ commit: CommitId, reasons: z.array(Prose) });
 export type Suspect = z.infer<typeof Suspect>;
 
+export const CommitStatus = z
+  .object({
+    name: Name.describe('Follows "signalbox/"'),
+    state: z.enum(['failure', 'pending', 'success']).describe('These are listed from worst to best'),
+  })
+  .describe("In a project with a gate, it is set on the event's commit, with the report's title as its text");
+export type CommitStatus = z.infer<typeof CommitStatus>;
+
 export const Report = z
   .object({
     title: Prose.min(1).describe('The answer, in one line'),
@@ -77,6 +85,7 @@ export const Report = z
       .boolean()
       .optional()
       .describe('There is nothing to say: this neither starts nor changes a comment'),
+    status: CommitStatus.optional(),
     confidence: z.number().min(0).max(1).optional(),
     summary: Prose.optional(),
     findings: z.array(Finding).default([]),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { Unavailable } from '../../schemas/errors.ts';
+import { messageOf, Unavailable } from '../../schemas/errors.ts';
+import type { ShownStatus } from '../../schemas/ports/reply.ts';
 import type { Proposal, PullRequest, Repository, Review } from '../kit/forge/forge.ts';
 import { all, ifMissing, ifRefused, type Rest } from '../kit/forge/rest.ts';
 import { Deployed, Diff, Note, Project, Request } from './answers.ts';
@@ -121,6 +122,16 @@ export class GitLabRepository implements Repository {
       order_by: 'created_at',
       sort: 'asc',
     });
+  }
+
+  async setStatus(commit: string, { name, state, description, url }: ShownStatus) {
+    const json = { name, state: state === 'failure' ? 'failed' : state, description, target_url: url };
+    await this.#project
+      .send({ method: 'POST', path: `/statuses/${commit}`, json })
+      .catch((error: unknown) => {
+        // GitLab refuses to make a status pending that already is.
+        if (!messageOf(error).includes('via :enqueue from :pending')) throw error;
+      });
   }
 
   addComment(number: number, body: string) {

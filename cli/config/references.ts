@@ -31,10 +31,15 @@ export function* crossCheck(config: Config): Iterable<Problem> {
   if (connections.includes(ORIGIN))
     yield { path: ['connections', ORIGIN], message: 'this name has a meaning in routes; choose another' };
 
-  for (const [name, { repo, incidentsTo }] of config.projects) {
+  for (const [name, { repo, incidentsTo, gate }] of config.projects) {
     yield* known('connection', connections, repo?.forge, ['projects', name, 'repo', 'forge']);
     if (repo?.forge && !repo.name)
       yield { path: ['projects', name, 'repo'], message: 'with a forge, it needs its name there too' };
+    if (gate && !repo?.forge)
+      yield {
+        path: ['projects', name, 'gate'],
+        message: 'it needs repo.forge and repo.name to set statuses on',
+      };
     for (const target of incidentsTo)
       yield* known('connection', connections, target, ['projects', name, 'incidentsTo']);
   }

@@ -1,13 +1,21 @@
 import type { Address } from '../../schemas/address.ts';
+import { isAskedFor } from '../../schemas/asked-for.ts';
 import { ORIGIN } from '../../schemas/config/route.ts';
 import type { Event } from '../../schemas/events.ts';
 import type { Destination, MatchedRoute } from '../../schemas/records.ts';
+import type { Report } from '../../schemas/report.ts';
+import { isSameCommit } from '../../text/wording.ts';
 import { traitsOf } from '../basics/event-types.ts';
 import type { Task } from '../store/format/label.ts';
 import type { Setup } from './setup.ts';
 
 /** A destination, or why there is none. */
 type Choice = Destination | string;
+
+const unconfirmed = ({ number }: { number: number }) =>
+  `the forge did not confirm that the commit belongs to pull request ${number}`;
+const cannotPost = (connection: string) =>
+  `the connection "${connection}" cannot post this; it may lack its url or token`;
 
 /** The thread that the event itself belongs to. */
 function ownThread(setup: Setup, event: Event): Choice {
@@ -20,8 +28,7 @@ function ownThread(setup: Setup, event: Event): Choice {
       ? [source, event.refs.repository]
       : [repo?.forge, repo?.name];
     if (connection && repository) {
-      if (!pull_request.head_commit)
-        return `the forge did not confirm that the commit belongs to pull request ${pull_request.number}`;
+      if (!pull_request.head_commit) return unconfirmed(pull_request);
       return { connection, address: { kind: 'pull_request', repository, number: pull_request.number } };
     }
     if (!build) return "the event's project has no repo.forge and repo.name";
@@ -52,7 +59,20 @@ function choose(setup: Setup, event: Event, target: string): Choice[] {
   return [{ connection: target, address: topic }];
 }
 
-export function destinationsOf(setup: Setup, event: Event, route: MatchedRoute) {
+/** Where a report's status goes. Only a project with a gate has statuses, and a copy of an event sets none. */
+function commitOf(setup: Setup, event: Event): Choice | undefined {
+  const { repo, gate } = setup.project(event.project) ?? {};
+  if (!gate || !repo?.forge || !repo.name || isAskedFor(event)) return undefined;
+  const { commit, pull_request } = event.refs;
+  if (!commit) return 'the event names no commit to set a status on';
+  if (pull_request && !pull_request.head_commit) return unconfirmed(pull_request);
+  if (!setup.connections.get(repo.forge)?.statuses) return cannotPost(repo.forge);
+  const head = pull_request?.head_commit;
+  const inFull = head && isSameCommit(head, commit) ? head : commit;
+  return { connection: repo.forge, address: { kind: 'commit', repository: repo.name, commit: inFull } };
+}
+
+export function destinationsOf(setup: Setup, event: Event, route: MatchedRoute, report?: Report) {
   const destinations = new Map<string, Destination>();
   const undeliverable: string[] = [];
   for (const choice of route.reply.flatMap((target) => choose(setup, event, setup.connectionName(target)))) {
@@ -63,12 +83,14 @@ export function destinationsOf(setup: Setup, event: Event, route: MatchedRoute) 
     const connection = setup.connections.get(choice.connection);
     if (connection?.outlet || connection?.comments?.[choice.address.kind])
       destinations.set(choice.connection, choice);
-    else
-      undeliverable.push(
-        `the connection "${choice.connection}" cannot post this; it may lack its url or token`,
-      );
+    else undeliverable.push(cannotPost(choice.connection));
   }
-  return { destinations: [...destinations.values()], undeliverable };
+  const commit = report?.status && commitOf(setup, event);
+  if (typeof commit === 'string') undeliverable.push(commit);
+  return {
+    destinations: [...destinations.values(), ...(typeof commit === 'object' ? [commit] : [])],
+    undeliverable,
+  };
 }
 
 export const openReply = (route: string, connection: string): Task => ({
@@ -80,3 +102,16 @@ export const openReply = (route: string, connection: string): Task => ({
   target: connection,
   since: Date.now(),
 });
+
+const STATUS = 'status:';
+
+/** A forge may get both a comment and a status of one report, and neither waits for the other. */
+export const openDelivery = (route: string, { connection, address }: Destination): Task => ({
+  ...openReply(route, connection),
+  ...(address.kind === 'commit' && { name: STATUS + route }),
+});
+
+export const isDeliveredBy =
+  ({ name, target }: Task) =>
+  ({ connection, address }: Destination): boolean =>
+    connection === target && (address.kind === 'commit') === name.startsWith(STATUS);

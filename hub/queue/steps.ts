@@ -10,6 +10,8 @@ const FIRST_PAUSE_MS = 500;
 const LONGEST_PAUSE_MS = 5 * 60_000;
 const DAY_MS = 24 * 3_600_000;
 
+export const stepId = ({ name, step }: Pick<Task, 'name' | 'step'>): string => `${name}.${step}`;
+
 /** The entry that moves a task on. Its id names the step, so of two hubs that take the same step, the first wins. */
 export function nextStep(
   current: TraceTask,
@@ -22,7 +24,7 @@ export function nextStep(
     stream: task.queue === 'runs' ? 'runs' : 'receipts',
     trace,
     project,
-    id: `${task.name}.${step}`,
+    id: stepId({ name: task.name, step }),
     tasks: [{ ...task, ...change, step }],
     records,
   };

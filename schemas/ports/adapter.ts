@@ -3,7 +3,7 @@ import type { Address } from '../address.ts';
 import type { Project } from '../config/project.ts';
 import type { Event } from '../events.ts';
 import type { Receiver, Translation } from './receive.ts';
-import type { CommentsByKind, Outlet } from './reply.ts';
+import type { CommentsByKind, Outlet, Statuses } from './reply.ts';
 import type { ToolHandlers } from './tools.ts';
 
 /** One line of `signalbox doctor`. */
@@ -25,6 +25,7 @@ export interface Connection {
   tools?: ToolHandlers;
   comments?: CommentsByKind;
   outlet?: Outlet;
+  statuses?: Statuses;
   /**
    * Adds what the webhook left out, before a run. The hub asks the event's source, then the project's forge.
    * Returns the same object when it has nothing to add.

@@ -1,8 +1,8 @@
-import type { Address } from '../address.ts';
+import type { Address, AddressOf } from '../address.ts';
 import type { Project } from '../config/project.ts';
 import type { Document } from '../document.ts';
 import type { Event } from '../events.ts';
-import type { Report } from '../report.ts';
+import type { CommitStatus, Report } from '../report.ts';
 
 export interface Reply {
   /** The same on every attempt to deliver it. */
@@ -20,6 +20,17 @@ export interface Reply {
 /** A destination that cannot be read back, so a reply may reach it more than once. */
 export interface Outlet {
   send(reply: Reply): Promise<void>;
+}
+
+/** A status as a forge shows it, under its full name. */
+export interface ShownStatus extends CommitStatus {
+  description: string;
+  url?: string;
+}
+
+/** A forge's marks on commits. The last one set under a name is the one that counts, so `set` is safe to repeat. */
+export interface Statuses {
+  set(address: AddressOf<'commit'>, status: ShownStatus, signal: AbortSignal): Promise<void>;
 }
 
 /** One agent's place in a conversation. */

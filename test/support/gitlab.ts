@@ -76,6 +76,16 @@ export async function startGitLab(options: {
       );
       return { json: { access_level: 30 } };
     },
+    [`POST ${PROJECT}/statuses/:commit`]: (request) => {
+      const [repository, commit] = [repositoryOf(request), request.param('commit')];
+      const { name, state, description, target_url: url } = request.json as any;
+      if (!['pending', 'running', 'success', 'failed', 'canceled'].includes(state))
+        throw badRequest('state does not have a valid value');
+      if (state === 'pending' && repository.status(commit, name)?.state === 'pending')
+        throw badRequest('Cannot transition status via :enqueue from :pending');
+      repository.statuses.push({ commit, name, state, description, url });
+      return { status: 201, json: request.json };
+    },
     [`GET ${PROJECT}/deployments`]: (request) => {
       const { query } = request;
       if (query.get('order_by') !== 'updated_at') throw badRequest('updated_after needs order_by=updated_at');

@@ -11,6 +11,7 @@ import type { Forge } from './forge.ts';
 import { missed } from './missed.ts';
 import { openPullRequest } from './open-pull-request.ts';
 import { all, ifMissing } from './rest.ts';
+import { commitStatuses } from './statuses.ts';
 
 export const ForgeSettings = z.strictObject({ ...httpSettings, token: Secret.optional() });
 
@@ -24,6 +25,7 @@ export function forgeConnection(forge: Forge, connection: string): Connection {
 
   return {
     comments: { pull_request: pullRequestComments(forge) },
+    statuses: commitStatuses(forge),
 
     tools: {
       async open_pull_request(args, { event, project, signal }) {

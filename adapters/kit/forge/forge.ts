@@ -1,5 +1,5 @@
 import type { Check, Discovery } from '../../../schemas/ports/adapter.ts';
-import type { Posted } from '../../../schemas/ports/reply.ts';
+import type { Posted, ShownStatus } from '../../../schemas/ports/reply.ts';
 
 export type Visibility = 'private' | 'public';
 
@@ -91,6 +91,8 @@ export interface Repository {
   propose(proposal: Proposal): Promise<PullRequest>;
   /** Those that succeeded. */
   deployments?(since: Date): AsyncIterable<Deployment>;
+
+  setStatus(commit: string, status: ShownStatus): Promise<void>;
 
   comments(number: number): AsyncIterable<Comment>;
   addComment(number: number, body: string): Promise<Comment>;

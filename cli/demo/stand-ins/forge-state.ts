@@ -41,6 +41,14 @@ export interface HostedDeployment {
   at: Date;
 }
 
+export interface HostedStatus {
+  commit: string;
+  name: string;
+  state: string;
+  description: string;
+  url?: string;
+}
+
 export interface RepositoryOptions {
   isPrivate?: boolean;
   maintainers?: string[];
@@ -59,6 +67,8 @@ export function found<Item>(item: Item | undefined): Item {
 export class HostedRepository {
   readonly pulls: HostedPull[] = [];
   readonly deployments: HostedDeployment[] = [];
+  /** Oldest first. */
+  readonly statuses: HostedStatus[] = [];
   readonly isPrivate: boolean;
   readonly maintainers: string[];
   readonly branches: Record<string, string>;
@@ -108,6 +118,10 @@ export class HostedRepository {
 
   pullsWith(commit: string): HostedPull[] {
     return this.pulls.filter(({ commits }) => commits.some((id) => id.startsWith(commit)));
+  }
+
+  status(commit: string, name: string): HostedStatus | undefined {
+    return this.statuses.findLast((status) => status.commit === commit && status.name === name);
   }
 
   text(author: string, body: string): HostedText {

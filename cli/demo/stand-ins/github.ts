@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { found, type HostedPull, HostedRepository, paged, type RepositoryOptions } from './forge-state.ts';
 import { type AccessOptions, GitHubAccess } from './github-access.ts';
 import { deploymentJson, gitHubEvents, pullJson, repositoryJson, statusJson } from './github-json.ts';
@@ -8,6 +9,16 @@ export interface GitHubOptions extends AccessOptions {
   /** By full name, such as acme/shop. They are private unless they say otherwise. */
   repositories: Record<string, RepositoryOptions>;
 }
+
+const Status = z.object({
+  context: z.string(),
+  state: z.enum(['error', 'failure', 'pending', 'success']),
+  description: z
+    .string()
+    .max(140)
+    .regex(/^[^\u{10000}-\u{10ffff}]*$/u),
+  target_url: z.url().optional(),
+});
 
 const SECONDARY_LIMIT: StandInResponse = {
   status: 403,
@@ -51,6 +62,11 @@ export async function startGitHub(options: GitHubOptions) {
     'GET /repos/:owner/:name/pulls': (request) => pulls(request, repositoryOf(request).openPulls()),
     'GET /repos/:owner/:name/commits/:commit/pulls': (request) =>
       pulls(request, repositoryOf(request).pullsWith(request.param('commit'))),
+    'POST /repos/:owner/:name/statuses/:commit': (request) => {
+      const { context: name, target_url: url, ...status } = Status.parse(request.json);
+      repositoryOf(request).statuses.push({ commit: request.param('commit'), name, url, ...status });
+      return { status: 201, json: request.json };
+    },
     'GET /repos/:owner/:name/deployments': (request) =>
       paged(
         repositoryOf(request)

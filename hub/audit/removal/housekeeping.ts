@@ -1,5 +1,6 @@
 import type { Chores } from '../../basics/chores.ts';
 import { causeTable, guestTable } from '../../pipeline/replies/shared-threads.ts';
+import { statusTable } from '../../pipeline/replies/statuses.ts';
 import { threadTable } from '../../pipeline/replies/thread-state.ts';
 import { HOUR, quotaTable } from '../../policy/limits/quotas.ts';
 import type { Setup } from '../../policy/setup.ts';
@@ -19,6 +20,8 @@ interface Parts {
 
 /** Long after the last upload for a build, and after its replies have stopped being retried. */
 const BUILD_THREAD_MS = 7 * 24 * HOUR;
+/** Long after a commit was last built. */
+const STATUS_MS = 90 * 24 * HOUR;
 
 /** NATS keeps every name of the state in memory, so what can no longer matter is let go. */
 export function housekeeping(parts: Parts): Background {
@@ -27,6 +30,7 @@ export function housekeeping(parts: Parts): Background {
     await forgetOlderThan(quotaTable(state), 2 * HOUR, parts);
     await forgetOlderThan(threadTable(state, 'build'), BUILD_THREAD_MS, parts);
     await forgetOlderThan(causeTable(state), BUILD_THREAD_MS, parts);
+    await forgetOlderThan(statusTable(state), STATUS_MS, parts);
     const threads = (['pull_request', 'issue', 'topic'] as const).map((kind) => threadTable(state, kind));
     for (const table of [...threads, guestTable(state)])
       await forgetOlderThan(table, Math.max(parts.setup.config.journal.retention, 400 * 24 * HOUR), parts);

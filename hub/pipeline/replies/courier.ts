@@ -21,6 +21,7 @@ import type { State } from '../../store/state/state.ts';
 import type { Agents } from '../agents/agents.ts';
 import { loadOutgoing, type Outgoing, replyOf } from './outgoing.ts';
 import { TOO_MANY_TICKETS } from './reply-limits.ts';
+import { CommitStatuses } from './statuses.ts';
 import { Storms } from './storms.ts';
 import { Threads } from './threads.ts';
 
@@ -43,6 +44,7 @@ const RECHECK_AFTER_SETTLES = 10;
 export class Courier implements Worker {
   readonly #threads: Threads;
   readonly #storms: Storms;
+  readonly #statuses: CommitStatuses;
 
   constructor(
     private readonly parts: Parts,
@@ -51,6 +53,7 @@ export class Courier implements Worker {
   ) {
     this.#threads = new Threads(parts, quotas, term);
     this.#storms = new Storms(parts);
+    this.#statuses = new CommitStatuses(parts, term);
   }
 
   groupOf = ({ target }: TraceTask) => target;
@@ -95,6 +98,11 @@ export class Courier implements Worker {
     const connection = this.#connection(name);
     const delivery = { kind: 'delivery', task: task.name, connection: name, address } as const;
 
+    if (address.kind === 'commit' && connection?.statuses) {
+      return (await this.#statuses.set(connection.statuses, address, outgoing))
+        ? nextStep(task, { state: 'done' }, [{ time: now(), action: 'sent', ...delivery }])
+        : skipped(task, 'the commit already has a newer status');
+    }
     if (connection?.outlet) {
       this.term.assertHeld();
       await connection.outlet.send(replyOf(this.parts, outgoing, [outgoing.run]));

@@ -1,8 +1,11 @@
+import type { Address } from '../../../schemas/address.ts';
 import { Refused } from '../../../schemas/errors.ts';
+import type { Event } from '../../../schemas/events.ts';
 import { statusOf } from '../../../schemas/events.ts';
 import type { Reply } from '../../../schemas/ports/reply.ts';
 import type { Destination, RecordOf } from '../../../schemas/records.ts';
 import { forStrangers, isReadByStrangers } from '../../policy/access/audience.ts';
+import { isDeliveredBy } from '../../policy/destinations.ts';
 import type { Setup } from '../../policy/setup.ts';
 import type { TraceTask } from '../../store/index/tasks.ts';
 import type { Journal } from '../../store/journal/journal.ts';
@@ -36,10 +39,16 @@ export async function loadRun({ journal, setup }: Parts, trace: string, route: s
 
 export async function loadOutgoing(parts: Parts, task: TraceTask, signal: AbortSignal): Promise<Outgoing> {
   const run = await loadRun(parts, task.trace, task.route);
-  const destination = run.report.destinations.find(({ connection }) => connection === task.target);
+  const destination = run.report.destinations.find(isDeliveredBy(task));
   if (!destination) throw new Refused(`the report names no destination on "${task.target}"`);
   return { task, run, signal, ...destination };
 }
+
+/** Strangers are not told where the hub is. */
+export const consoleUrlFor = (setup: Setup, address: Address, event: Event): string | undefined =>
+  isReadByStrangers(address, event, setup.project(event.project))
+    ? undefined
+    : setup.config.publicUrl?.replace(/\/$/, '');
 
 /** The reply as its readers may see it. `runs` are all that the comment shows. */
 export function replyOf(
@@ -49,7 +58,7 @@ export function replyOf(
 ): Reply {
   const project = setup.project(run.event.project);
   const isPublic = isReadByStrangers(address, run.event, project);
-  const consoleUrl = isPublic ? undefined : setup.config.publicUrl?.replace(/\/$/, '');
+  const consoleUrl = consoleUrlFor(setup, address, run.event);
   const sectionOf = ({ event, report: { agent, report } }: ReportedRun): Section => ({
     agent,
     event,

@@ -1,6 +1,6 @@
 import { EDITOR } from '../../../schemas/editor.ts';
 import { now, type RecordOf } from '../../../schemas/records.ts';
-import { destinationsOf, openReply } from '../../policy/destinations.ts';
+import { destinationsOf, openDelivery } from '../../policy/destinations.ts';
 import type { Setup } from '../../policy/setup.ts';
 import { nextStep } from '../../queue/steps.ts';
 import { refOf, refsOf } from '../../store/index/refs.ts';
@@ -20,7 +20,7 @@ export function reported(
   { event, original, route }: RunRecord,
   answer: Answer,
 ): Entry {
-  const { destinations, undeliverable } = destinationsOf(setup, event, route);
+  const { destinations, undeliverable } = destinationsOf(setup, event, route, answer.report);
   const step = nextStep(task, { state: 'done' }, [
     {
       kind: 'report',
@@ -32,7 +32,7 @@ export function reported(
       ...(undeliverable.length > 0 && { undeliverable }),
     },
   ]);
-  step.tasks.push(...destinations.map(({ connection }) => openReply(route.id, connection)));
+  step.tasks.push(...destinations.map((destination) => openDelivery(route.id, destination)));
 
   if (event.source.component === EDITOR) return step;
   const suspects = answer.report.suspects

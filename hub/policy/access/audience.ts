@@ -6,7 +6,9 @@ import type { Setup } from '../setup.ts';
 
 /** A repository counts as public unless its forge has said otherwise. */
 export const isReadByStrangers = (address: Address, event: Event, project: Project | undefined): boolean =>
-  address.kind === 'pull_request' && event.visibility !== 'private' && !project?.publicDetails;
+  (address.kind === 'pull_request' || address.kind === 'commit') &&
+  event.visibility !== 'private' &&
+  !project?.publicDetails;
 
 const isFromRepository = ({ origin }: { origin?: Origin }) => origin === 'repository';
 

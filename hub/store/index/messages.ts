@@ -106,6 +106,10 @@ export class Messages {
     );
   }
 
+  sequenceOf(trace: string, id: string): number | undefined {
+    return this.#select('trace = ? AND id = ?', [trace, id])[0]?.sequence;
+  }
+
   at({ stream, sequence }: Position): IndexedMessage | undefined {
     return this.#select('stream = ? AND sequence = ?', [STREAMS.indexOf(stream), sequence])[0];
   }

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Refused } from '../../../../schemas/errors.ts';
+import type { ShownStatus } from '../../../../schemas/ports/reply.ts';
 import type { Proposal } from '../forge.ts';
 import type { Rest } from '../rest.ts';
 import { Pull, pullRequestOf, Repo, Text, visibilityOf } from './payloads.ts';
@@ -47,6 +48,11 @@ export class GitHubStyleRepository {
 
   propose(proposal: Proposal) {
     return this.rest.post(this.pull, '/pulls', proposal);
+  }
+
+  async setStatus(commit: string, { name, state, description, url }: ShownStatus) {
+    const json = { context: name, state, description, target_url: url };
+    await this.rest.send({ method: 'POST', path: `/statuses/${commit}`, json });
   }
 
   comments(number: number) {
