@@ -17,6 +17,10 @@ export const Declaration = z
       concurrency: z.int().positive().optional(),
       timeout_ms: z.int().positive().max(LONGEST_RUN_MS).optional(),
       on_request: z.boolean().optional().describe('It gets no default route'),
+      on_gate: z
+        .boolean()
+        .optional()
+        .describe('It gets no default route, but every event of a project with a gate'),
     }),
   })
   .describe('What an agent tells the hub before it is sent any work');

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { CommitId, Name, Timestamp } from './names.ts';
+import { TestName } from './test-report.ts';
 
 const Prose = z
   .string()
@@ -34,6 +35,7 @@ export const Finding = z.object({
   severity: Severity.default('info'),
   ...lines,
   rule: z.string().optional(),
+  test: TestName.optional().describe('The failed test that it is about'),
   suggestion: Suggestion.optional(),
   origin: Origin.optional(),
 });

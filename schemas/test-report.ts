@@ -14,6 +14,9 @@ export const TestCase = z.object({
 });
 export type TestCase = z.infer<typeof TestCase>;
 
+export const TestName = TestCase.pick({ class_name: true, name: true });
+export type TestName = z.infer<typeof TestName>;
+
 export const ClassOutcomes = z.object({
   class_name: z.string(),
   passed: z.array(z.string()).describe('Includes the tests that passed only on a rerun'),

@@ -26,7 +26,7 @@ interface Log {
 }
 
 /** A build that failed because its children did says only that, so their logs stand for it. */
-async function readLogs({ event, details }: Context, hub: Hub): Promise<[Log, ...Log[]]> {
+export async function readLogs({ event, details }: Context, hub: Hub): Promise<[Log, ...Log[]]> {
   const logs: Log[] = [];
   for (const [child, { job, number }] of (details?.failed_children ?? []).slice(0, MOST_LOGS).entries()) {
     const log = await tryCall(hub, 'build_log', { child });

@@ -1,13 +1,13 @@
-import type { TestCase } from '../../schemas/test-report.ts';
+import type { TestName } from '../../schemas/test-report.ts';
 import { oneLine } from '../../text/wording.ts';
 
 const NAME_CHARS = 100;
 const SCRIPT = /\.(?:[cm]?[jt]sx?|py|rb)$/;
 
-export const testId = (test: TestCase): string => `${test.class_name}\n${test.name}`;
+export const testId = (test: TestName): string => `${test.class_name}\n${test.name}`;
 
 /** As a developer would say it: with the class or file, but not its package or folder. */
-export function testName({ class_name, name }: TestCase): string {
+export function testName({ class_name, name }: TestName): string {
   if (name === '<init>') return oneLine(class_name, NAME_CHARS);
   const isQualified = /^[\w$./\\-]+$/.test(class_name);
   const owner = isQualified
@@ -22,7 +22,7 @@ export function testName({ class_name, name }: TestCase): string {
 export const code = (text: string): string => `\`${oneLine(text).replaceAll('`', "'") || '?'}\``;
 
 /** "`a`", "`a` and `b`", or "`a`, `b` and 7 more". */
-export function listTests(tests: TestCase[], limit: number): string {
+export function listTests(tests: TestName[], limit: number): string {
   const names = [...new Set(tests.map(testName))];
   const parts = names.slice(0, limit).map(code);
   if (names.length > limit) parts.push(`${names.length - limit} more`);

@@ -7,7 +7,7 @@ import { tryCall } from '../kit/try-call.ts';
 export const PAST_NEEDS = ['test_history', 'git_merge_base'] as const;
 
 /** Where the change left its target. A build that merged the two has tested the target's newest code instead. */
-async function readBase({ refs, merge_commit }: TestResultEvent, hub: Hub): Promise<string[]> {
+export async function readBase({ refs, merge_commit }: TestResultEvent, hub: Hub): Promise<string[]> {
   if (!refs.commit || merge_commit) return [];
   for (const base of targetBranchesOf(refs)) {
     const found = await tryCall(hub, 'git_merge_base', { base, limit: MOST_BASE_COMMITS });

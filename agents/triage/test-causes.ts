@@ -4,7 +4,7 @@ import { CUES } from '../analysis/log/cues.ts';
 import { type Frame, parseFrames } from '../analysis/stack-trace.ts';
 import { isTestPath, type LocatedFrame } from '../analysis/stack-trace-paths.ts';
 import type { Hub } from '../kit/agent.ts';
-import { type Cause, isOpen, VERDICTS } from './cause.ts';
+import { type Cause, isOpen, type Judgement, VERDICTS } from './cause.ts';
 import { touchedFile } from './change.ts';
 import { type Context, locate } from './context.ts';
 import { excerptOf } from './excerpt.ts';
@@ -57,22 +57,44 @@ function unlisted(count: number): Cause {
   return { verdict: 'unknown', why, tests: [], text: '', excerpt: { title: '', text: '' }, frames: [] };
 }
 
-/** The failed tests, grouped by cause. The most pressing comes first. */
-export async function testCauses(context: Context, hub: Hub): Promise<Cause[]> {
-  const { failures = [], failed = 0 } = context.event.tests ?? {};
-  const tests = withoutParents(failures);
+interface Examined {
+  failure: Failure;
+  frames: LocatedFrame[];
+  /** Its verdict turns on whether it uses the change, and no looks were left to find out. */
+  isUnexamined: boolean;
+}
+
+/** Gathers what `judge` needs to know of each of these tests. */
+export async function examineTests(
+  tests: TestCase[],
+  context: Context,
+  hub: Hub,
+  { looks, judge }: { looks: number; judge(failure: Failure): Judgement },
+): Promise<Examined[]> {
   const located = await locateAll(tests, hub);
-  const judged = [];
-  let looks = MOST_LOOKS_AT_REACH;
+  const examined: Examined[] = [];
   for (const [index, test] of tests.entries()) {
     const frames = located[index] ?? [];
     const files = [...frames.map(({ path }) => path), `${test.class_name.split('.').at(-1)}.class`];
-    const past = context.past?.failures[failures.indexOf(test)] ?? NO_PAST;
+    const past = context.past?.failures[context.event.tests?.failures.indexOf(test) ?? -1] ?? NO_PAST;
     const failure: Failure = { test, past, touched: touchedFile(context.change, files) };
-    if (turnsOnUse(failure, context) && looks-- > 0)
-      failure.usesChange = await usesChange(frames, context.change, hub);
-    judged.push({ test, frames, ...judgeFailure(failure, context) });
+    const matters = turnsOnUse(failure, judge);
+    const isUnexamined = matters && looks-- <= 0;
+    if (matters && !isUnexamined) failure.usesChange = await usesChange(frames, context.change, hub);
+    examined.push({ failure, frames, isUnexamined });
   }
+  return examined;
+}
+
+/** The failed tests, grouped by cause. The most pressing comes first. */
+export async function testCauses(context: Context, hub: Hub): Promise<Cause[]> {
+  const { failures = [], failed = 0 } = context.event.tests ?? {};
+  const judge = (failure: Failure) => judgeFailure(failure, context);
+  const examined = await examineTests(withoutParents(failures), context, hub, {
+    looks: MOST_LOOKS_AT_REACH,
+    judge,
+  });
+  const judged = examined.map(({ failure, frames }) => ({ test: failure.test, frames, ...judge(failure) }));
 
   const causes = groupBy(judged, ({ verdict, test, frames }) => `${verdict}\n${signature(test, frames)}`).map(
     (group): Cause => {

@@ -265,9 +265,8 @@ const RULES: Rule[] = [
 ];
 
 /** Following references is slow, so it is worth it only where `usesChange` could alter the verdict. */
-export const turnsOnUse = (failure: Failure, context: Context): boolean =>
-  judgeFailure({ ...failure, usesChange: true }, context).verdict !==
-  judgeFailure({ ...failure, usesChange: false }, context).verdict;
+export const turnsOnUse = (failure: Failure, judge: (failure: Failure) => Judgement): boolean =>
+  judge({ ...failure, usesChange: true }).verdict !== judge({ ...failure, usesChange: false }).verdict;
 
 export function judgeFailure(failure: Failure, context: Context): Judgement {
   const teamsOwn = known(failure, context);

@@ -3,8 +3,10 @@ import { oneOrMany } from './values.ts';
 
 const Gate = z.strictObject({
   jobs: oneOrMany(z.string().min(1))
-    .default([])
-    .describe('Globs. The gate waits until a job that matches each has reported on the commit'),
+    .optional()
+    .describe(
+      'Globs. The gate waits for a job that matches each, and not for those that built the commit before',
+    ),
 });
 
 /** `true` is the gate with its defaults. */

@@ -2,6 +2,7 @@ import type { z } from 'zod';
 import { buildTools } from './builds.ts';
 import { changeTools } from './changes.ts';
 import { forgeTools } from './forge.ts';
+import { gateTools } from './gate.ts';
 import { hubTools } from './hub.ts';
 import { metricTools } from './metrics.ts';
 import { modelTools } from './model.ts';
@@ -17,6 +18,7 @@ export const tools = {
   ...forgeTools,
   ...hubTools,
   ...testHistoryTools,
+  ...gateTools,
   ...modelTools,
   ...ticketTools,
   ...metricTools,

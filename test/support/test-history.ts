@@ -10,7 +10,12 @@ const keyring = {
     createHmac('sha256', 'key').update(JSON.stringify(parts)).digest('hex').slice(0, 32),
 };
 
-/** The real history on a real index. Only the journal is a map, which spares the tests a NATS server. */
+const names = {
+  idOf: (_, name = '') => name.replace(/^new-/, ''),
+  allOf: (_, name) => [name, name.replace(/^new-/, '')],
+};
+
+/** The real history on a real index, in which `new-shop` is `shop` renamed. Only the journal is a map, which spares the tests a NATS server. */
 export class HistoryStore {
   readonly index: Index;
   readonly history: TestHistory;
@@ -22,6 +27,7 @@ export class HistoryStore {
     this.history = new TestHistory({
       index: this.index,
       keyring,
+      names,
       journal: { read: async (trace) => this.records.get(trace) ?? [] },
       readUpload: async ({ body }) => JSON.parse(body),
       isFromStranger: async ({ from_fork }) => from_fork,
@@ -29,7 +35,7 @@ export class HistoryStore {
   }
 
   pack(result: TestResultEvent) {
-    return packEvent({ index: this.index, keyring }, result);
+    return packEvent({ index: this.index, keyring, setup: { names } }, result);
   }
 
   /** Accepts a result as a trace of its own that has been triaged, and gives the event as agents get it. */

@@ -48,22 +48,36 @@ function conditionMatcher({ status, labels, ...globs }: Conditions): (event: Eve
   return (event) => checks.every((check) => check(event));
 }
 
+/** The agents that judge this type of event in projects with a gate. Each has a route of its own name. */
+export const gateAgents = (type: EventType, declarations: Declaration[]): string[] =>
+  declarations
+    .filter(({ constraints, handles }) => constraints.on_gate && handles.includes(type))
+    .map(({ name }) => name);
+
 /** Decides which agents get an event. An agent's default route has the agent's name as its id. */
 export class Routes {
   readonly configured: Route[];
   readonly #matchers: { route: Route; matches(event: Event): boolean }[];
   readonly #hasDefaults: boolean;
+  readonly #gated: Set<string | undefined>;
 
-  constructor({ routes, defaultRoutes }: Pick<Config, 'routes' | 'defaultRoutes'>) {
+  constructor({ routes, defaultRoutes, projects }: Pick<Config, 'routes' | 'defaultRoutes' | 'projects'>) {
     this.configured = [
       ...new Map(routes.map((route) => [idOf(route), { ...route, id: idOf(route) }])).values(),
     ];
     this.#matchers = this.configured.map((route) => ({ route, matches: conditionMatcher(route.when) }));
     this.#hasDefaults = defaultRoutes;
+    this.#gated = new Set([...projects.values()].filter(({ gate }) => gate).map(({ name }) => name));
   }
 
   byDefault(declarations: Declaration[]): Declaration[] {
-    return this.#hasDefaults ? declarations.filter(({ constraints }) => !constraints.on_request) : [];
+    return this.#hasDefaults
+      ? declarations.filter(({ constraints }) => !constraints.on_request && !constraints.on_gate)
+      : [];
+  }
+
+  byGate(declarations: Declaration[]): Declaration[] {
+    return this.#gated.size > 0 ? declarations.filter(({ constraints }) => constraints.on_gate) : [];
   }
 
   /** The routes that could take an event of this type. */
@@ -88,6 +102,10 @@ export class Routes {
       routes.push(matched);
     }
     for (const agent of awaitingOrigin) routes.push({ id: agent, agent, reply: [ORIGIN] });
+    // A merge waits for these, so they take quiet events too, and no limit or newer event holds them back.
+    for (const agent of this.#gated.has(event.project) ? gateAgents(event.type, declarations) : [])
+      if (!routes.some(({ id }) => id === agent))
+        routes.push({ id: agent, agent, reply: [], unlimited: true });
 
     if (routes.length > 0) return { routes };
     return { routes, reason: event.quiet ?? `no route or agent takes this ${event.type} event` };

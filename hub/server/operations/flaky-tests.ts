@@ -3,6 +3,8 @@ import { FlakyTests } from '../../../schemas/api/console.ts';
 import { Name } from '../../../schemas/names.ts';
 import { projectsFor } from '../../audit/traces/summary.ts';
 import type { Chores } from '../../basics/chores.ts';
+import type { Agents } from '../../pipeline/agents/agents.ts';
+import { commitBuilds } from '../../pipeline/runs/gating/commit-builds.ts';
 import { uploadReader } from '../../pipeline/runs/tools/old-uploads.ts';
 import type { Toolbox } from '../../pipeline/runs/tools/toolbox.ts';
 import { isFromStranger } from '../../policy/limits/strangers.ts';
@@ -22,6 +24,7 @@ interface Parts {
   state: State;
   index: Index;
   journal: Journal;
+  agents: Agents;
   toolbox: Toolbox;
 }
 
@@ -34,10 +37,14 @@ export function testHistory(parts: Parts): Feature {
     index,
     journal,
     keyring,
+    names: parts.setup.names,
     readUpload: uploadReader(() => parts.setup),
     isFromStranger: (event) => isFromStranger(parts, event, parts.setup.project(event.project)),
   });
-  toolbox.add({ test_history: ({ base }, { event }) => history.about(event, base) });
+  toolbox.add({
+    test_history: ({ base }, { event }) => history.about(event, base),
+    commit_builds: ({ base }, { event, signal }) => commitBuilds(parts, history, { event, base, signal }),
+  });
 
   const flakyTests = operation({
     method: 'GET',

@@ -34,13 +34,13 @@ export function routeControl(parts: Parts): Feature {
 
   function allRoutes() {
     const { routes } = parts.setup;
-    const defaults = routes.byDefault(agents.declarations());
+    const defaults = [...routes.byDefault(agents.declarations()), ...routes.byGate(agents.declarations())];
     return [
-      ...defaults.map(({ name, handles }) => ({
+      ...defaults.map(({ name, handles, constraints }) => ({
         id: name,
         agent: name,
         on: handles,
-        reply: [ORIGIN],
+        reply: constraints.on_gate ? [] : [ORIGIN],
         dry_run: false,
       })),
       ...routes.configured.map(({ id, agent, on, reply, dryRun }) => ({

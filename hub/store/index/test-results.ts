@@ -1,7 +1,7 @@
 import type { Label } from '../format/label.ts';
 import type { Database, Value } from './database.ts';
 
-/** `hub/test-history` says what the values mean. All that are not numbers are keyed hashes, or encrypted. */
+/** `hub/store/test-history` says what the values mean. All that are not numbers are keyed hashes, or encrypted. */
 export const TEST_TABLES = `
   CREATE TABLE test_backlog (trace TEXT PRIMARY KEY, sequence INTEGER, scope TEXT, time INTEGER, version INTEGER);
   CREATE INDEX test_backlog_by_scope ON test_backlog (scope, time);
@@ -17,7 +17,7 @@ export const TEST_TABLES = `
   CREATE INDEX test_results_by_target ON test_results (target) WHERE target IS NOT NULL;
   CREATE INDEX test_results_by_revision ON test_results (revision);
   CREATE INDEX test_results_by_list ON test_results (list, keeper, time);
-  CREATE TABLE test_lists (id TEXT PRIMARY KEY, anchor TEXT NOT NULL, entries TEXT NOT NULL);
+  CREATE TABLE test_lists (id TEXT NOT NULL PRIMARY KEY, anchor TEXT NOT NULL, entries TEXT NOT NULL);
   CREATE INDEX test_lists_by_anchor ON test_lists (anchor, id);
   CREATE TABLE test_failures (
     sequence INTEGER, test TEXT, retried INTEGER, signature TEXT NOT NULL, numbers TEXT NOT NULL,
@@ -98,8 +98,11 @@ export class TestResults {
     return this.database.all('SELECT * FROM test_backlog ORDER BY rowid DESC LIMIT ?', [limit]);
   }
 
-  unreadIn(scope: string, since: number): Unread[] {
-    return this.database.all('SELECT * FROM test_backlog WHERE scope = ? AND time >= ?', [scope, since]);
+  unreadIn(scopes: string[], since: number): Unread[] {
+    return this.database.all(`SELECT * FROM test_backlog WHERE ${among('scope')} AND time >= ?`, [
+      JSON.stringify(scopes),
+      since,
+    ]);
   }
 
   isUnread({ trace }: Unread): boolean {
@@ -147,12 +150,12 @@ export class TestResults {
   }
 
   /** The `sequence` of each. */
-  newestIn(scope: string, limit: number): number[] {
+  newestIn(scope: string, limit: number, through: number): number[] {
     return this.database
-      .all<ResultRow>('SELECT sequence FROM test_results WHERE scope = ? ORDER BY sequence DESC LIMIT ?', [
-        scope,
-        limit,
-      ])
+      .all<ResultRow>(
+        'SELECT sequence FROM test_results WHERE scope = ? AND sequence <= ? ORDER BY sequence DESC LIMIT ?',
+        [scope, through, limit],
+      )
       .map(({ sequence }) => sequence);
   }
 
@@ -167,11 +170,11 @@ export class TestResults {
   }
 
   /** Newest first. */
-  failuresOf(test: string, limit: number): FailureRow[] {
+  failuresOf(test: string, limit: number, through: number): FailureRow[] {
     return this.#many(
       FAILURE_COLUMNS,
-      'SELECT * FROM test_failures WHERE test = ? ORDER BY sequence DESC LIMIT ?',
-      [test, limit],
+      'SELECT * FROM test_failures WHERE test = ? AND sequence <= ? ORDER BY sequence DESC LIMIT ?',
+      [test, through, limit],
     );
   }
 

@@ -1,7 +1,7 @@
 import type { TestResultEvent } from '../../../schemas/events.ts';
 import type { TestCase } from '../../../schemas/test-report.ts';
 import type { FailureHistory, TestHistory, WholeBuild } from '../../../schemas/tools/test-history.ts';
-import { type Build, inOrder, isAfter, laterFirst } from './build.ts';
+import { type Build, inOrder, isAfter, laterFirst, wholeOf } from './build.ts';
 import { type FailedRun, failedRunsOf, makesGood, REMEMBERED_MS } from './flakes.ts';
 import type { Ledger } from './ledger.ts';
 import { buildAt, streaksOf } from './streaks.ts';
@@ -30,7 +30,7 @@ interface Surroundings extends Question {
 const ended = ({ number, passed }: Build) => ({ number, passed });
 
 /** A build that names no branch is taken for one of the job's usual branch. */
-function earlierBuilds(ledger: Ledger, build: Build): Build[] {
+export function earlierBuilds(ledger: Ledger, build: Build): Build[] {
   const { head } = build;
   const nameless = ledger.hashes.line({});
   const lines = head.line === nameless ? undefined : [head.line, ...(head.isPullRequest ? [] : [nameless])];
@@ -136,11 +136,7 @@ export function answer(ledger: Ledger, question: Question): TestHistory {
   const triaged = build.parts.filter(({ trace }) => trace !== event.trace_id && isTriaged(trace));
   const triagedParts = triaged.map(({ sequence }) => sequence);
   const whole: WholeBuild = {
-    is_complete: build.isComplete,
-    uploads: build.uploads.length,
-    parts: build.declaredParts,
-    passed: build.passed,
-    ...build.counts,
+    ...wholeOf(build),
     has_reported_failures: ledger.table.failuresIn(triagedParts).some(({ retried }) => !retried),
     not_run: notRun(ledger, build),
   };

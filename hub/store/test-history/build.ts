@@ -64,7 +64,11 @@ export class Build {
 
   /** A stranger's build says whatever its author likes, and a stopped one fails what it was running. */
   get isEvidence(): boolean {
-    return this.head.isTrusted && this.parts.every(({ result }) => result !== 'aborted');
+    return this.head.isTrusted && !this.isAborted;
+  }
+
+  get isAborted(): boolean {
+    return this.parts.some(({ result }) => result === 'aborted');
   }
 
   /** A pull request is often built merged with its target, so the same commit on a newer target is other code. */
@@ -77,6 +81,14 @@ export class Build {
     return (!a.isPullRequest && !b.isPullRequest) || (a.line === b.line && a.baseCommit === b.baseCommit);
   }
 }
+
+export const wholeOf = (build: Build) => ({
+  is_complete: build.isComplete,
+  uploads: build.uploads.length,
+  parts: build.declaredParts,
+  passed: build.passed,
+  ...build.counts,
+});
 
 /** A job that was made again counts from 1, so the number alone names no build. */
 const belongTogether = (a: Part, b: Part) =>

@@ -3,7 +3,9 @@
  * as it is stored. The changes from one list to another have the same form. These bytes are in the journal.
  */
 
-export const ID_DIGITS = 11;
+/** A test's hash begins with its suite's, so a suite's tests lie together. */
+export const SUITE_DIGITS = 5;
+export const ID_DIGITS = 12;
 export const ENTRY_CHARS = ID_DIGITS + 1;
 
 /** Of a name that recurs, the first of these states counts. */
@@ -33,6 +35,26 @@ export function stateIn(entries: string, id: string): string | undefined {
     else high = middle;
   }
   return idAt(entries, low) === id ? entries[low * ENTRY_CHARS + ID_DIGITS] : undefined;
+}
+
+/** The tests that a list names after these changes, with whether each ran. */
+export function* testsIn(entries: string, changes: string): Iterable<[id: string, hasRun: boolean]> {
+  const changed = new Set(Array.from({ length: sizeOf(changes) }, (_, position) => idAt(changes, position)));
+  for (const list of [entries, changes])
+    for (let position = 0; position < sizeOf(list); position++) {
+      const [id, state] = [idAt(list, position), list[position * ENTRY_CHARS + ID_DIGITS]];
+      if (state !== GONE && (list === changes || !changed.has(id))) yield [id, state !== STATES.skipped];
+    }
+}
+
+/** The first entries, and the first of each next suite. A list that is much alike nearly always begins with one of them. */
+export function anchorsOf(entries: string, count: number): string[] {
+  const anchors = Array.from({ length: count }, (_, position) => idAt(entries, position));
+  for (let position = count; position < sizeOf(entries) && anchors.length < 2 * count; position++) {
+    const id = idAt(entries, position);
+    if (!idAt(entries, position - 1).startsWith(id.slice(0, SUITE_DIGITS))) anchors.push(id);
+  }
+  return anchors;
 }
 
 /** The entries that turn one list into another, unless there would be more than `most`. */

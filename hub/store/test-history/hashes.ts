@@ -1,26 +1,36 @@
 import { hash } from 'node:crypto';
 import type { References } from '../../../schemas/events.ts';
-import type { TestCase } from '../../../schemas/test-report.ts';
+import type { TestCase, TestName } from '../../../schemas/test-report.ts';
 import type { Keyring } from '../keys/keyring.ts';
-import { ID_DIGITS } from './entries.ts';
+import { ID_DIGITS, SUITE_DIGITS } from './entries.ts';
 import { essenceOf } from './signature.ts';
 
-export type TestName = Pick<TestCase, 'class_name' | 'name'>;
+/** A project keeps its id, and so its history, when it is renamed. */
+export interface ProjectNames {
+  idOf(kind: 'projects', name?: string): string;
+  allOf(kind: 'projects', name: string): string[];
+}
 
 /** What stands for a project's names and messages in the index. No two projects share a hash. */
 export class Hashes {
   readonly #testKey: string;
+  readonly #suites = new Map<string, string>();
 
   constructor(
     private readonly keyring: Pick<Keyring, 'hash'>,
-    private readonly scope: string,
+    readonly scope: string,
   ) {
     this.#testKey = keyring.hash('tests', scope);
   }
 
-  /** A third of an HMAC's time, which counts at 50,000 tests. Cut so short, it cannot be extended either. */
   test = ({ class_name, name }: TestName): string =>
-    hash('sha256', `${this.#testKey}${class_name}\n${name}`).slice(0, ID_DIGITS);
+    this.suite(class_name) + this.#quickly(`${class_name}\n${name}`, ID_DIGITS - SUITE_DIGITS);
+
+  suite(class_name: string): string {
+    const suite = this.#suites.get(class_name) ?? this.#quickly(class_name, SUITE_DIGITS);
+    this.#suites.set(class_name, suite);
+    return suite;
+  }
 
   job = (job: string): string => this.#of('job', job);
 
@@ -36,6 +46,11 @@ export class Hashes {
   failure(test: TestCase): { signature: string; numbers: string } {
     const { shape, numbers } = essenceOf(test);
     return { signature: this.#of('signature', shape), numbers: this.#of('numbers', numbers) };
+  }
+
+  /** A third of an HMAC's time, which counts at 50,000 tests. Cut so short, it cannot be extended either. */
+  #quickly(text: string, digits: number): string {
+    return hash('sha256', this.#testKey + text, 'base64url').slice(0, digits);
   }
 
   #of(kind: string, text: string): string {

@@ -11,10 +11,11 @@ import type { Journal } from '../journal/journal.ts';
 import type { Keyring } from '../keys/keyring.ts';
 import { answer } from './answer.ts';
 import { Build, buildsOf } from './build.ts';
+import { type CommitHistory, commitHistory } from './commit.ts';
 import { idAt } from './entries.ts';
 import { REMEMBERED_MS } from './flakes.ts';
 import { describeFlaky, type Flaky, flakyIn } from './flaky-tests.ts';
-import { Hashes } from './hashes.ts';
+import { Hashes, type ProjectNames } from './hashes.ts';
 import { Ledger } from './ledger.ts';
 import { packOutcomes } from './lists.ts';
 import { type Facts, factsOf, failuresOf, type Part, placeOf } from './part.ts';
@@ -30,7 +31,14 @@ export interface HistoryParts {
   readUpload: ReadUpload;
   index: Pick<Index, 'tests' | 'tasks'>;
   keyring: Pick<Keyring, 'hash' | 'derive'>;
+  names: ProjectNames;
   isFromStranger(event: Event): Promise<boolean>;
+}
+
+function assertBuild(event: Event): asserts event is TestResultEvent {
+  if (event.type !== 'test_result') throw new Refused('this event is not a build');
+  // Events of no project come from anyone, and have nothing to do with each other.
+  if (event.project === undefined) throw new Refused('a build of no project has no history');
 }
 
 /** What every build passed, failed, skipped and did not run. It lies in the index, and is derived from the journal. */
@@ -56,9 +64,7 @@ export class TestHistory {
   }
 
   async about(event: Event, base: string[]): Promise<Answer> {
-    if (event.type !== 'test_result') throw new Refused('this event is not a build');
-    // Events of no project come from anyone, and have nothing to do with each other.
-    if (event.project === undefined) throw new Refused('a build of no project has no history');
+    assertBuild(event);
     const ledger = await this.#ledgerOf(event.project);
     const isTriaged = (trace: string) =>
       this.parts.index.tasks
@@ -67,13 +73,19 @@ export class TestHistory {
     return answer(ledger, { event, base, build: this.#buildOf(event, ledger), isTriaged });
   }
 
+  async ofCommit(event: Event, base: string[]): Promise<CommitHistory> {
+    assertBuild(event);
+    return commitHistory(await this.#ledgerOf(event.project), event.refs, base);
+  }
+
   /** Flakiest first. `null` stands for builds of no project. */
   async flakiest(projects: (string | null)[]): Promise<FlakyTests> {
     const found: Flaky[] = [];
     let results = 0;
-    for (const project of projects) {
+    const byId = new Map(projects.map((name) => [this.parts.names.idOf('projects', name ?? ''), name]));
+    for (const project of byId.values()) {
       const ledger = await this.#ledgerOf(project ?? undefined);
-      const sequences = ledger.table.newestIn(project ?? '', RANKED_RESULTS);
+      const sequences = ledger.newestResults(RANKED_RESULTS);
       results += sequences.length;
       found.push(...flakyIn(ledger, sequences));
     }
@@ -87,7 +99,10 @@ export class TestHistory {
   async #ledgerOf(project: string | undefined): Promise<Ledger> {
     const { tests } = this.parts.index;
     // Those that come meanwhile are not waited for, or a flood would never let this end.
-    const unread = tests.unreadIn(project ?? '', Date.now() - REMEMBERED_MS);
+    const unread = tests.unreadIn(
+      this.parts.names.allOf('projects', project ?? ''),
+      Date.now() - REMEMBERED_MS,
+    );
     while (unread.length > 0)
       await Promise.all(unread.splice(0, READ_AT_ONCE).map((each) => this.#readOnce(each)));
     return new Ledger(tests, this.#hashes(project), this.#partOf);
@@ -142,7 +157,7 @@ export class TestHistory {
     const row: ResultRow = {
       trace,
       sequence,
-      scope,
+      scope: hashes.scope,
       time,
       ...placeOf(event, hashes),
       target: pull_request?.target_branch ? hashes.line({ branch: pull_request.target_branch }) : null,
@@ -177,6 +192,6 @@ export class TestHistory {
   });
 
   #hashes(project: string | undefined): Hashes {
-    return new Hashes(this.parts.keyring, project ?? '');
+    return new Hashes(this.parts.keyring, this.parts.names.idOf('projects', project));
   }
 }

@@ -1,7 +1,7 @@
 import { USUAL_MAINLINES } from '../../../schemas/target-branch.ts';
 import type { FailureRow, ResultFilter, ResultRow, TestResults } from '../index/test-results.ts';
 import { type Build, buildsOf, byJob, laterFirst } from './build.ts';
-import { STATES, stateIn } from './entries.ts';
+import { STATES, SUITE_DIGITS, stateIn, testsIn } from './entries.ts';
 import type { Hashes } from './hashes.ts';
 import type { Part } from './part.ts';
 
@@ -9,6 +9,8 @@ import type { Part } from './part.ts';
 const LINE_RESULTS = 600;
 const TEST_FAILURES = 200;
 const REBUILD_RESULTS = 200;
+/** TAP names no class, and node:test calls every class "test". */
+const NO_SUITES = ['', 'test'];
 
 /** What one test did in one build. */
 export interface Run {
@@ -34,17 +36,23 @@ export class Ledger {
   readonly #runs = new Map<Build[], Map<string, Run[]>>();
   readonly #states = new Map<string, Map<string, string | undefined>>();
   readonly #lists = new Map<string, string | undefined>();
+  readonly #suites = new Map<Build, Map<string, number>>();
   readonly #mainlines = new Map<string, boolean>();
 
   constructor(
     readonly table: TestResults,
     readonly hashes: Hashes,
     private readonly partOf: (row: ResultRow) => Part,
+    /** It knows nothing of the results after this `sequence`. */
+    private readonly through = Number.MAX_SAFE_INTEGER,
   ) {}
 
   /** Each build is one object, however it was found. */
   builds(filter: ResultFilter): Build[] {
-    const rows = this.table.partsOfBuilds(filter);
+    const through = Math.min(filter.through ?? Infinity, this.through);
+    const rows = this.table
+      .partsOfBuilds({ ...filter, through })
+      .filter(({ sequence }) => sequence <= this.through);
     for (const build of buildsOf(rows.filter(({ sequence }) => !this.#builds.has(sequence)).map(this.partOf)))
       for (const { sequence } of build.parts) this.#builds.set(sequence, build);
     return [...new Set(rows.flatMap(({ sequence }) => this.#builds.get(sequence) ?? []))];
@@ -55,6 +63,11 @@ export class Ledger {
     const missing = sequences.filter((sequence) => !this.#builds.has(sequence));
     if (missing.length > 0) this.builds({ sequences: missing, limit: missing.length });
     return [...new Set(sequences.flatMap((sequence) => this.#builds.get(sequence) ?? []))];
+  }
+
+  /** The `sequence` of each of the project's newest results. */
+  newestResults(limit: number): number[] {
+    return this.table.newestIn(this.hashes.scope, limit, this.through);
   }
 
   /** The builds of a branch or pull request that are evidence: for each job, newest first. */
@@ -103,7 +116,9 @@ export class Ledger {
   /** A test's newest failures, by the result that has each. One that stood wins over one that a retry mended. */
   failuresOf(test: string): Map<number, FailureRow> {
     return remember(this.#failures, test, () => {
-      const rows = this.table.failuresOf(test, TEST_FAILURES).sort((a, b) => b.retried - a.retried);
+      const rows = this.table
+        .failuresOf(test, TEST_FAILURES, this.through)
+        .sort((a, b) => b.retried - a.retried);
       return new Map(rows.map((row) => [row.sequence, row]));
     });
   }
@@ -134,6 +149,23 @@ export class Ledger {
     return remember(ofBuilds, test, () =>
       builds.map((build) => this.runOf(test, build)).filter((run) => run !== undefined),
     );
+  }
+
+  /** How many tests of each suite ran. A suite whose tests were all skipped has 0. */
+  suitesOf(build: Build): Map<string, number> {
+    return remember(this.#suites, build, () => {
+      const [suites, counted] = [new Map<string, number>(), new Set<string>()];
+      for (const part of build.parts) {
+        const entries = this.#entriesOf(part);
+        for (const [id, hasRun] of entries === undefined ? [] : testsIn(entries, part.list?.changes ?? '')) {
+          const suite = id.slice(0, SUITE_DIGITS);
+          suites.set(suite, (suites.get(suite) ?? 0) + Number(hasRun && !counted.has(id)));
+          if (hasRun) counted.add(id);
+        }
+      }
+      for (const name of NO_SUITES) suites.delete(this.hashes.suite(name));
+      return suites;
+    });
   }
 
   #entriesOf({ list }: Part): string | undefined {

@@ -4,16 +4,15 @@ import type { ClassOutcomes } from '../../../schemas/test-report.ts';
 import type { Index } from '../index/index.ts';
 import type { Keeper, TestResults } from '../index/test-results.ts';
 import type { Keyring } from '../keys/keyring.ts';
-import { changesBetween, idAt, listOf, STATES, sizeOf } from './entries.ts';
-import { Hashes } from './hashes.ts';
+import { anchorsOf, changesBetween, listOf, STATES, sizeOf } from './entries.ts';
+import { Hashes, type ProjectNames } from './hashes.ts';
 
 /** A shorter list is always stored whole. */
 const FEW_TESTS = 200;
-/** 18 KB, in the journal and again in the index. */
+/** 20 KB, in the journal and again in the index. */
 const MOST_CHANGES = 1500;
 /** A list that others lean on expires before them, so it is written anew this often. */
 const RENEW_MS = 7 * 86_400_000;
-/** Two lists that are much alike nearly always have one of their lowest hashes in common. */
 const ANCHORS = 16;
 const CANDIDATES = 4;
 
@@ -39,7 +38,7 @@ export function packOutcomes(
   );
   if (sizeOf(whole) < FEW_TESTS) return { whole };
 
-  const anchors = Array.from({ length: ANCHORS }, (_, position) => idAt(whole, position));
+  const anchors = anchorsOf(whole, ANCHORS);
   const most = Math.min(MOST_CHANGES, sizeOf(whole) / 4);
   for (const like of table.listsLike({
     anchors,
@@ -55,7 +54,11 @@ export function packOutcomes(
 
 /** Takes the names of all tests off an event. What is returned beside it goes into the event's record. */
 export function packEvent(
-  { index, keyring }: { index: Pick<Index, 'tests'>; keyring: Pick<Keyring, 'hash'> },
+  {
+    index,
+    keyring,
+    setup,
+  }: { index: Pick<Index, 'tests'>; keyring: Pick<Keyring, 'hash'>; setup: { names: ProjectNames } },
   event: Event,
 ): { event: Event; outcomes?: StoredOutcomes } {
   if (event.type !== 'test_result' || !event.tests?.outcomes) return { event };
@@ -63,6 +66,6 @@ export function packEvent(
   const shelf: Shelf = { table: index.tests, keepers: ['record'], time: Date.now() };
   return {
     event: { ...event, tests },
-    outcomes: packOutcomes(outcomes, new Hashes(keyring, event.project ?? ''), shelf),
+    outcomes: packOutcomes(outcomes, new Hashes(keyring, setup.names.idOf('projects', event.project)), shelf),
   };
 }

@@ -1,0 +1,123 @@
+import { createHmac } from 'node:crypto';
+import { beforeAll, expect, test } from 'vitest';
+import { startGitHub } from '../../cli/demo/stand-ins/github.ts';
+import { TestRepository } from '../support/git.ts';
+import { recordsOf, SECRET, TestHub } from '../support/hub.ts';
+import { cleanUp } from '../support/scratch.ts';
+
+const TOKEN = 'stand-in-token';
+const FLAKE = '<failure message="the cart was not ready"/>';
+const BREAK = '<failure message="expected 19 but got 7"/>';
+const junit = (tests: Record<string, string>) =>
+  `<testsuite>${Object.entries(tests)
+    .map(([name, body]) => `<testcase classname="tests.test_cart" name="${name}">${body}</testcase>`)
+    .join('')}</testsuite>`;
+
+let github: Awaited<ReturnType<typeof startGitHub>>;
+let hub: TestHub;
+let git: TestRepository;
+
+const hosted = () => github.repository('acme/shop');
+const post = (query: string, tests: Record<string, string>) => [`ci/junit?${query}`, junit(tests)] as const;
+
+function open(details = {}) {
+  const number = hosted().pulls.length + 1;
+  const commit = git.pullRequest(number, { files: { 'README.md': `Change ${number}\n` } });
+  const pull = hosted().openPull({ commits: [commit], baseCommit: git.commits[0], ...details });
+  return {
+    pull,
+    upload: (tests: Record<string, string>, more = 'parts=1', job = `shop/PR-${number}`, build = 1) =>
+      post(`job=${job}&build=${build}&pr=${number}&commit=${commit}&${more}`, tests),
+    status: () => hosted().status(commit, 'signalbox/tests'),
+    states: () => hosted().statuses.flatMap((each) => (each.commit === commit ? each.state : [])),
+  };
+}
+
+beforeAll(async () => {
+  git = new TestRepository({ files: { 'tests/test_cart.py': 'pass\n', CODEOWNERS: '/tests/ @acme/cart\n' } });
+  github = await startGitHub({ token: TOKEN, repositories: { 'acme/shop': { maintainers: ['dana'] } } });
+  cleanUp(github.close);
+  const repo = { url: git.dir, forge: 'code', name: 'acme/shop' };
+  hub = await TestHub.start({
+    publicUrl: 'https://hub.example',
+    connections: {
+      ci: { type: 'jenkins', webhookSecret: SECRET },
+      code: { type: 'github', url: github.url, token: TOKEN, webhookSecret: SECRET },
+    },
+    projects: {
+      shop: { repo, jenkinsJobs: 'shop/**', gate: true },
+      site: { repo, jenkinsJobs: 'site/**', gate: true },
+      docs: { repo, jenkinsJobs: 'docs/**' },
+    },
+  });
+  for (const [build, test_total] of [FLAKE, ''].entries())
+    await hub.send(
+      ...post(`job=shop/main&build=${build + 1}&branch=main&commit=${git.commits[0]}&parts=1`, {
+        test_total,
+        test_tax: '',
+      }),
+    );
+});
+
+test("a bot's muted pull request passes over a known flake, links its evidence, and replays the same", async () => {
+  const { pull, upload, status } = open({ author: 'renovate[bot]' });
+  const body = JSON.stringify(
+    github.events.comment(hosted(), pull, hosted().text('dana', '/signalbox mute')),
+  );
+  const signature = `sha256=${createHmac('sha256', SECRET).update(body).digest('hex')}`;
+  await hub.send('code', body, { 'x-github-event': 'issue_comment', 'x-hub-signature-256': signature });
+
+  const trace = await hub.send(...upload({ test_total: FLAKE, test_tax: '' }));
+  expect(recordsOf(trace, 'skipped')).toMatchObject([{ reason: expect.stringContaining('muted') }]);
+  expect(status()).toMatchObject({
+    state: 'success',
+    description: expect.stringMatching(/^Excused: test_cart.test_total \(flaky\)/),
+    url: `https://hub.example/traces/${trace.trace_id}`,
+  });
+  expect((await hub.cli('trace', 'replay', trace.trace_id, '--json')).json).toMatchObject({
+    identical: true,
+  });
+});
+
+test('parts that arrive at once end in the status of them all', async () => {
+  const [green, red] = [open(), open()];
+  const shards = [0, 1, 2, 3].flatMap((part) => [
+    green.upload({ [`test_${part}`]: '' }, 'parts=4'),
+    red.upload(part === 1 ? { test_tax: BREAK } : { [`test_${part}`]: '' }, 'parts=4'),
+  ]);
+  await Promise.all(shards.map((shard) => hub.send(...shard)));
+  expect(green.status()).toMatchObject({ state: 'success', description: expect.stringMatching(/^4 tests/) });
+  expect(red.status().state).toBe('failure');
+  expect(red.states()).not.toContain('success');
+});
+
+test('a status that is tried again does not replace a newer one', async () => {
+  const { upload, status, states } = open();
+  let isFirst = true;
+  github.fault = ({ path, text }) => {
+    if (!path.includes('/statuses/') || !text.includes('success')) return undefined;
+    isFirst = false;
+    return '502-before-storing';
+  };
+  const { trace_id } = await hub.post(...upload({ test_total: '' }));
+  await expect.poll(() => isFirst).toBe(false);
+  await hub.send(...upload({ test_tax: BREAK }, 'parts=1', 'shop/slow'));
+  github.fault = () => undefined;
+
+  expect(recordsOf(await hub.settled(trace_id), 'skipped')).toContainEqual(
+    expect.objectContaining({ task: 'status:gate', reason: 'the commit already has a newer status' }),
+  );
+  expect(status().state).toBe('failure');
+  expect(states()).not.toContain('success');
+});
+
+test('of projects that share a repository the worst shows, and one with no gate has no say', async () => {
+  const { upload, status } = open();
+  await hub.send(...upload({ test_tax: BREAK }, 'parts=1', 'docs/check'));
+  expect(status()).toBeUndefined();
+  await hub.send(...upload({ test_tax: BREAK }, 'parts=1', 'site/check'));
+  await hub.send(...upload({ test_tax: '' }));
+  expect(status().state).toBe('failure');
+  await hub.send(...upload({ test_tax: '' }, 'parts=1', 'site/check', 2));
+  expect(status().state).toBe('success');
+});
