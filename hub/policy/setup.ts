@@ -30,7 +30,7 @@ export interface Setup extends ConnectedConfig {
 export async function prepareSetup(parts: ConnectedConfig, names: Names): Promise<Setup> {
   const { config, connections } = parts;
   await names.learn(config);
-  const routes = new Routes(config);
+  const routes = new Routes(config, [...config.projects.values()]);
   const routesById = new Map(routes.configured.map((route) => [route.id, route]));
   const among = (present: ReadonlyMap<string, unknown>, kind: Kind, name: string) =>
     present.has(name) ? name : (names.allOf(kind, name).find((each) => present.has(each)) ?? name);

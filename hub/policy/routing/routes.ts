@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Config } from '../../../schemas/config/index.ts';
 import { globMatcher, hasLabels } from '../../../schemas/config/matching.ts';
+import type { Project } from '../../../schemas/config/project.ts';
 import { type Conditions, ORIGIN, type RouteSettings } from '../../../schemas/config/route.ts';
 import type { Declaration } from '../../../schemas/declaration.ts';
 import { type Event, type EventType, statusOf } from '../../../schemas/events.ts';
@@ -61,13 +62,13 @@ export class Routes {
   readonly #hasDefaults: boolean;
   readonly #gated: Set<string | undefined>;
 
-  constructor({ routes, defaultRoutes, projects }: Pick<Config, 'routes' | 'defaultRoutes' | 'projects'>) {
+  constructor({ routes, defaultRoutes }: Pick<Config, 'routes' | 'defaultRoutes'>, projects: Project[] = []) {
     this.configured = [
       ...new Map(routes.map((route) => [idOf(route), { ...route, id: idOf(route) }])).values(),
     ];
     this.#matchers = this.configured.map((route) => ({ route, matches: conditionMatcher(route.when) }));
     this.#hasDefaults = defaultRoutes;
-    this.#gated = new Set([...projects.values()].filter(({ gate }) => gate).map(({ name }) => name));
+    this.#gated = new Set(projects.filter(({ gate }) => gate).map(({ name }) => name));
   }
 
   byDefault(declarations: Declaration[]): Declaration[] {
