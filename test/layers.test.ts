@@ -21,7 +21,7 @@ const FOLDERS: Record<string, string[]> = {
 /** Lowest first. Each imports only those before it, and files that lie beside them come last. */
 const LAYERS: Record<string, string[]> = {
   hub: ['basics', 'store', 'policy', 'queue', 'pipeline', 'audit', 'server'],
-  'hub/pipeline': ['agents', 'intake', 'runs', 'replies', 'commands'],
+  'hub/pipeline': ['agents', 'intake', 'runs', 'replies', 'commands', 'gate'],
 };
 
 const sources = execFileSync(

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Name } from '../names.ts';
+import { GateSettings } from './gate.ts';
 import { Limits } from './limits.ts';
 import { Encoding, RepositorySettings } from './repository.ts';
 import { SandboxSettings } from './sandbox.ts';
@@ -35,6 +36,7 @@ export const ProjectSettings = z.strictObject({
   limits: Limits.prefault({}),
   sandbox: SandboxSettings.optional(),
   knownCauses: z.array(KnownCause).default([]),
+  gate: GateSettings.optional().describe('Set commit statuses, such as signalbox/tests'),
   publicDetails: z.boolean().default(false).describe('Post log text and links in public pull requests too'),
 });
 

@@ -1,5 +1,5 @@
 import gateAgent from '../../agents/gate/index.ts';
-import { describeCommit } from '../../hub/pipeline/runs/gating/commit-builds.ts';
+import { describeCommit } from '../../hub/pipeline/gate/commit-builds.ts';
 import type { TestResultEvent } from '../../schemas/events.ts';
 import { Report } from '../../schemas/report.ts';
 import type { TestRepository } from './git.ts';

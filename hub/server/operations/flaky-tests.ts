@@ -4,7 +4,7 @@ import { Name } from '../../../schemas/names.ts';
 import { projectsFor } from '../../audit/traces/summary.ts';
 import type { Chores } from '../../basics/chores.ts';
 import type { Agents } from '../../pipeline/agents/agents.ts';
-import { commitBuilds } from '../../pipeline/runs/gating/commit-builds.ts';
+import { commitBuilds } from '../../pipeline/gate/commit-builds.ts';
 import { uploadReader } from '../../pipeline/runs/tools/old-uploads.ts';
 import type { Toolbox } from '../../pipeline/runs/tools/toolbox.ts';
 import { isFromStranger } from '../../policy/limits/strangers.ts';

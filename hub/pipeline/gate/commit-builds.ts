@@ -1,18 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { globMatcher } from '../../../../schemas/config/matching.ts';
-import { Refused, Unavailable } from '../../../../schemas/errors.ts';
-import type { Event } from '../../../../schemas/events.ts';
-import { ofKind } from '../../../../schemas/records.ts';
-import type { CommitBuilds, CommitResult } from '../../../../schemas/tools/gate.ts';
-import { gateAgents } from '../../../policy/routing/routes.ts';
-import type { Setup } from '../../../policy/setup.ts';
-import type { Index } from '../../../store/index/index.ts';
-import type { Journal } from '../../../store/journal/journal.ts';
-import { type Build, wholeOf } from '../../../store/test-history/build.ts';
-import type { CommitHistory } from '../../../store/test-history/commit.ts';
-import type { TestHistory } from '../../../store/test-history/history.ts';
-import { readResult } from '../../../store/test-history/reader.ts';
-import type { Agents } from '../../agents/agents.ts';
+import { globMatcher } from '../../../schemas/config/matching.ts';
+import { Refused, Unavailable } from '../../../schemas/errors.ts';
+import type { Event } from '../../../schemas/events.ts';
+import { ofKind } from '../../../schemas/records.ts';
+import type { CommitBuilds, CommitResult } from '../../../schemas/tools/gate.ts';
+import { gateAgents } from '../../policy/routing/routes.ts';
+import type { Setup } from '../../policy/setup.ts';
+import type { Index } from '../../store/index/index.ts';
+import type { Journal } from '../../store/journal/journal.ts';
+import { type Build, wholeOf } from '../../store/test-history/build.ts';
+import type { CommitHistory } from '../../store/test-history/commit.ts';
+import type { TestHistory } from '../../store/test-history/history.ts';
+import { readResult } from '../../store/test-history/reader.ts';
+import type { Agents } from '../agents/agents.ts';
 
 interface Parts {
   setup: Setup;
