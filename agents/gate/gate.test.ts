@@ -202,7 +202,7 @@ describe('whole builds', () => {
 });
 
 describe('suites', () => {
-  const main = [build(1, { flaky: [FLAKE] }), build(2, suites({ cart: 40, stock: 300 }))];
+  const main = [build(1, { flaky: [FLAKE], ran: ['total'] }), build(2, suites({ cart: 40, stock: 300 }))];
   const judged = (options: object, more: any[] = []) =>
     last([change(options)], { history: [...main, ...more] });
 

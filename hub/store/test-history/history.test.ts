@@ -5,7 +5,7 @@ import { describe, expect, test } from 'vitest';
 import { scratchDir } from '../../../test/support/scratch.ts';
 import { HistoryStore } from '../../../test/support/test-history.ts';
 import { build, failure } from '../../../test/support/triage.ts';
-import { changesBetween, listOf, stateIn } from './entries.ts';
+import { changesBetween, ENTRY_CHARS, listOf, stateIn } from './entries.ts';
 import { essenceOf } from './signature.ts';
 
 const commit = 'c'.repeat(40);
