@@ -11,8 +11,8 @@ const keyring = {
 };
 
 const names = {
-  idOf: (_, name = '') => name.replace(/^new-/, ''),
-  allOf: (_, name) => [name, name.replace(/^new-/, '')],
+  idOf: (_: string, name = '') => name.replace(/^new-/, ''),
+  allOf: (_: string, name: string) => [name, name.replace(/^new-/, '')],
 };
 
 /** The real history on a real index, in which `new-shop` is `shop` renamed. Only the journal is a map, which spares the tests a NATS server. */

@@ -41,7 +41,7 @@ test('a build like the last is stored as its differences, which outlast the buil
   await store.readAll();
   const second = store.add(build(2, { ran: many.slice(1), failures: [total] }));
   store.add(build(3, { ran: many }));
-  expect(store.records.get(second.trace_id)[0].outcomes.changes).toHaveLength(2 * 12);
+  expect(store.records.get(second.trace_id)[0].outcomes.changes).toHaveLength(2 * ENTRY_CHARS);
   expect(second.tests.outcomes).toBeUndefined();
 
   await store.readAll();
