@@ -13,7 +13,7 @@ const SMALL_NURSERY = '--max-semi-space-size=4';
  */
 export function hostAgents(agents: HostedAgent[], log: Logger): Supervised & { started: Promise<void> } {
   const names = agents.map(({ name }) => name);
-  const env = cleanEnvironment();
+  const env = { ...cleanEnvironment(), SIGNALBOX_LOG_LEVEL: log.level };
   let settle: () => void;
   const started = new Promise<void>((resolve) => {
     settle = resolve;

@@ -1,4 +1,4 @@
-/** Writes the contracts as JSON Schema, for agents and tools in other languages. */
+/** Writes the contracts as JSON Schema, for agents and tools in other languages, and the tools' reference. */
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { z } from 'zod';
 import { ConfigFile } from '../schemas/config/index.ts';
@@ -7,6 +7,7 @@ import { Envelope } from '../schemas/envelope.ts';
 import { Event } from '../schemas/events.ts';
 import { TraceRecord } from '../schemas/records.ts';
 import { Report } from '../schemas/report.ts';
+import { toolsAsJson, toolsAsMarkdown } from './tools-reference.ts';
 
 const contracts = {
   config: ConfigFile,
@@ -26,3 +27,5 @@ for (const [name, schema] of Object.entries(contracts)) {
     `${JSON.stringify(z.toJSONSchema(schema, { io: 'input' }), null, 2)}\n`,
   );
 }
+writeFileSync(new URL('tools.json', dir), `${JSON.stringify(toolsAsJson(), null, 2)}\n`);
+writeFileSync(new URL('../docs/tools.md', import.meta.url), toolsAsMarkdown());

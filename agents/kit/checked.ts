@@ -1,5 +1,7 @@
+import type { Event } from '../../schemas/events.ts';
 import { parseArguments } from '../../schemas/tools/contract.ts';
-import type { Hub, UntypedHub } from './agent.ts';
+import { kitLog } from '../../text/log.ts';
+import type { Hub, RunHub, UntypedHub } from './agent.ts';
 
 /** Refuses wrong arguments before they travel. The contracts load at the first call, and not at the start. */
 export function checked(hub: UntypedHub): Hub {
@@ -13,3 +15,8 @@ export function checked(hub: UntypedHub): Hub {
   // The broker holds each result to its tool's contract.
   return { ...hub, call: call as Hub['call'] };
 }
+
+export const runHub = (hub: UntypedHub, agent: string, { trace_id }: Event): RunHub => ({
+  ...checked(hub),
+  log: kitLog({ agent, trace_id }, process.env.SIGNALBOX_LOG_LEVEL),
+});

@@ -1,15 +1,14 @@
 import { createHash } from 'node:crypto';
 import { readFile } from 'node:fs/promises';
-import { createRequire, register } from 'node:module';
 import { resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { Declaration } from '../../schemas/declaration.ts';
 import { messageOf, UsageError } from '../../schemas/errors.ts';
 import type { Event } from '../../schemas/events.ts';
 import { parseOr } from '../../schemas/parse.ts';
 import { PROTOCOL } from '../../schemas/version.ts';
 import type { Agent, UntypedHub } from './agent.ts';
-import { checked } from './checked.ts';
+import { runHub } from './checked.ts';
+import { importModule } from './import-module.ts';
 
 export interface LoadedAgent {
   declaration: Declaration;
@@ -17,25 +16,15 @@ export interface LoadedAgent {
   run(event: Event, hub: UntypedHub): unknown;
 }
 
-/** The hook costs a thread, so it is set only where the module could not find the kit itself. */
-function provideKit(file: string): void {
-  try {
-    createRequire(file).resolve('signalbox/agent');
-  } catch {
-    register('./resolve-hook.js', import.meta.url);
-  }
-}
+const isAgent = (value: unknown): value is Agent =>
+  value instanceof Object && 'run' in value && typeof value.run === 'function';
 
 /** Loads a module whose default export comes from `defineAgent`. The name in the config wins over its own. */
 export async function loadAgent(file: string, name?: string): Promise<LoadedAgent> {
-  provideKit(resolve(file));
-  const { default: agent }: { default?: Agent } = await import(pathToFileURL(file).href).catch(
-    (error: unknown) => {
-      throw new UsageError(`Could not load the agent in ${file}: ${messageOf(error)}`);
-    },
-  );
-  if (typeof agent?.run !== 'function')
-    throw new UsageError(`${file} must "export default defineAgent({ … })".`);
+  const { default: agent } = await importModule(resolve(file)).catch((error: unknown) => {
+    throw new UsageError(`Could not load the agent in ${file}: ${messageOf(error)}`);
+  });
+  if (!isAgent(agent)) throw new UsageError(`${file} must "export default defineAgent({ … })".`);
 
   const declared = {
     name: name ?? agent.name,
@@ -53,6 +42,6 @@ export async function loadAgent(file: string, name?: string): Promise<LoadedAgen
   };
   return {
     declaration: parseOr(Declaration, declared, (problems) => new UsageError(`In ${file}, ${problems}`)),
-    run: (event, hub) => agent.run(event, checked(hub)),
+    run: (event, hub) => agent.run(event, runHub(hub, declared.name, event)),
   };
 }

@@ -1,7 +1,5 @@
 import type { ResolveHook } from 'node:module';
 
-const KIT = new URL('index.js', import.meta.url).href;
-
-/** Gives `signalbox/agent` to a module that lies beside a config, where no package is installed. */
+/** Resolves `signalbox/agent` and `signalbox/adapter` from inside this package, wherever the module that asks lies. */
 export const resolve: ResolveHook = (specifier, context, next) =>
-  next(specifier === 'signalbox/agent' ? KIT : specifier, context);
+  next(specifier, specifier.startsWith('signalbox/') ? { ...context, parentURL: import.meta.url } : context);

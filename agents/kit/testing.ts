@@ -6,7 +6,7 @@ import { parseArguments, type ToolContract } from '../../schemas/tools/contract.
 import type { ParsedArguments, ToolName, ToolResult } from '../../schemas/tools/index.ts';
 import { MountedArguments, MountedResult } from '../../schemas/tools/mounted.ts';
 import type { Agent, Capability, UntypedHub } from './agent.ts';
-import { checked } from './checked.ts';
+import { runHub } from './checked.ts';
 
 type Answer<Arguments, Result> = Result | ((args: Arguments) => Result | Promise<Result>);
 
@@ -65,7 +65,14 @@ export const completeEvent = (event: object): Event =>
 export const checkReport = (report: unknown): Report =>
   parseOr(Report, report, (problems) => new Refused(`the report is not valid: ${problems}`));
 
-/** Runs an agent with no hub, for a unit test. Gives its report as the hub would record it. */
+/**
+ * Runs an agent with no hub, for a unit test. Gives its report as the hub would record it. The fields that every event
+ * has are filled in. The event, each call, each answer and the report are held to the hub's contracts.
+ *
+ * @example
+ * const alert = { title: 'Slow', status: 'firing', labels: {}, alerts: [] };
+ * const report = await testAgent(agent, alert, { git_log: { commits: [] } });
+ */
 export async function testAgent<Type extends EventType, Tool extends Capability>(
   agent: Agent<Type, Tool>,
   event: Partial<EventOf<Type>>,
@@ -73,8 +80,7 @@ export async function testAgent<Type extends EventType, Tool extends Capability>
 ): Promise<Report> {
   // Its event and its calls are checked as it runs.
   const { handles, needs = [] } = agent;
-  const hub = checked(offlineHub(needs, answers));
-  return checkReport(
-    await (agent as unknown as Agent).run(completeEvent({ type: handles[0], ...event }), hub),
-  );
+  const whole = completeEvent({ type: handles[0], ...event });
+  const hub = runHub(offlineHub(needs, answers), agent.name, whole);
+  return checkReport(await (agent as unknown as Agent).run(whole, hub));
 }

@@ -11,8 +11,9 @@ export default defineAgent({
     if (event.status === 'resolved') return { title: `Resolved: ${event.title}`, all_clear: true };
 
     // An alert of no project has no repository, and the report can do without.
-    const log = await unlessRefused(hub.call('git_log', { limit: 3 }));
-    const items = log?.commits.map(({ subject, author }) => `${subject} (${author})`);
+    const history = await unlessRefused(hub.call('git_log', { limit: 3 }));
+    if (!history) hub.log.info('The alert has no repository');
+    const items = history?.commits.map(({ subject, author }) => `${subject} (${author})`);
     return {
       title: `Seen: ${event.title}`,
       evidence: items ? [{ title: 'Newest commits', origin: 'repository', items }] : [],
