@@ -1,8 +1,9 @@
-import type { Hub } from '../../agents/kit/agent.ts';
+import type { RunHub } from '../../agents/kit/agent.ts';
 import { redactor } from '../../hub/policy/redact.ts';
 import { Refused } from '../../schemas/errors.ts';
 import { type ParsedArguments, type ToolName, type ToolResult, tools } from '../../schemas/tools/index.ts';
 import { repositoryTools } from '../../schemas/tools/repository.ts';
+import { kitLog } from '../../text/log.ts';
 
 type Answers = {
   [Tool in ToolName]?: (args: ParsedArguments<Tool>) => ToolResult<Tool> | Promise<ToolResult<Tool>>;
@@ -11,9 +12,10 @@ type Answers = {
 const redact = redactor([]);
 
 /** An agent's hub without the bus. As the broker does, it holds each call to its contract and redacts the answer. */
-export function toolHub(answers: Answers): Hub {
+export function toolHub(answers: Answers): RunHub {
   return {
     signal: new AbortController().signal,
+    log: kitLog({}),
     has: (tool) => tool in answers,
     async call(tool, args) {
       const answer = answers[tool] as ((args: unknown) => unknown) | undefined;
