@@ -1,6 +1,7 @@
 import { type Frame, parseFrames } from '../stack-trace.ts';
 import { isTestPath } from '../stack-trace-paths.ts';
 import { anyFormOf, compoundNamesIn, wordsOf } from '../words.ts';
+import { syntaxErrorsIn } from './syntax-errors.ts';
 
 const LONGEST = { text: 200_000, line: 500 };
 const MOST = { tests: 20, testWords: 60, messageWords: 100, literals: 80 };
@@ -23,6 +24,8 @@ export interface NamedTest {
 /** What the text of a failure says, before any look at the repository. */
 export interface Failure {
   frames: Frame[];
+  /** Then `frames` are only the places that do not parse: it does not matter who loaded them. */
+  isSyntaxError: boolean;
   tests: NamedTest[];
   /** The lines that are no frames. */
   lines: string[];
@@ -77,11 +80,12 @@ export function readFailure(failureText: string): Failure {
   const text = failureText.slice(0, LONGEST.text);
   const frames = parseFrames(text);
   const framed = new Set(frames.map(({ at }) => at));
+  const printed = text.split('\n').map((line) => line.trim().slice(0, LONGEST.line));
+  const syntaxErrors = syntaxErrorsIn(printed, frames);
   const lines = unique(
-    text
-      .split('\n')
-      .map((line) => line.trim().slice(0, LONGEST.line))
-      .filter((line, at) => !(/^(at|from|File|❯) /.test(line) && (framed.has(at) || line.endsWith(')')))),
+    printed.filter(
+      (line, at) => !(/^(at|from|File|❯) /.test(line) && (framed.has(at) || line.endsWith(')'))),
+    ),
   );
   const tests = lines.flatMap((line) => testIn(line) ?? []).slice(0, MOST.tests);
   const titles = [
@@ -97,7 +101,8 @@ export function readFailure(failureText: string): Failure {
   const testWords = searchable(titles.join('\n')).slice(0, MOST.testWords);
   const others = searchable([message, ...tests.map(({ owner }) => owner)].join('\n'));
   return {
-    frames,
+    frames: syntaxErrors.length > 0 ? syntaxErrors : frames,
+    isSyntaxError: syntaxErrors.length > 0,
     tests,
     lines,
     testWords,

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { TestRepository } from '../../../test/support/git.ts';
+import { readFailure } from './failure.ts';
 import { rankSuspects } from './index.ts';
 
 const SHOP = {
@@ -192,6 +193,59 @@ describe('an everyday break', () => {
     );
     expect(await first(repo, '--- FAIL: TestAddsUp (0.00s)')).toBe('Minus');
     expect(await first(repo, '--- FAIL: TestAddsUp (0.00s)\n    all_test.go:5: wrong')).toBe('Minus');
+  });
+});
+
+describe('a syntax error', () => {
+  const WORDY = `export function unexpectedToken(moduleLoader, compileSource) {
+${'  total(moduleLoader.lines, compileSource.price, "unexpected token", "adds up the lines");\n'.repeat(30)}}\n`;
+  const LARGE: Step = ['Report an unexpected token in the cart total', 'src/cart.js', /$/, WORDY];
+  const nodeError = (place: string) => `test/cart.test.js > adds up the lines
+/ci/${place}
+  return Math.round(amount * RATE;
+                                 ^
+
+SyntaxError: Unexpected token
+    at compileSource (node:internal/modules/cjs/moduleLoader:1:1)
+    at total (/ci/src/cart.js:14:3)`;
+
+  it.each<[string, Step, string]>([
+    ['in another file', ['Slip', 'src/tax-rules.js', 'RATE)', 'RATE'], nodeError('src/tax-rules.js:4')],
+    ['in the same file', ['Slip', 'src/cart.js', 'sum = 0', 'sum = (0'], nodeError('src/cart.js:4')],
+    ['in a test', ['Slip', 'test/cart.test.js', '120)', '120'], nodeError('test/cart.test.js:4')],
+    ['far below its cause', ['Slip', 'src/tax-rules.js', '0.2', '[0.2'], nodeError('src/tax-rules.js:6')],
+    [
+      'that looks like formatting',
+      ['Slip', 'src/cart.js', 'sum = 0;', 'sum = 0'],
+      "src/cart.js(4,14): error TS1005: ';' expected.",
+    ],
+  ])('is laid to its own commit and not to a large one, %s', async (_, slip, error) => {
+    const repo = history(SHOP, slip, LARGE, NOISE[0]);
+    expect((await rankIn(repo, error, { after: repo.commits[0] }))[0]).toMatchObject({
+      subject: 'Slip',
+      reasons: expect.arrayContaining([expect.stringContaining(slip[1])]),
+    });
+  });
+
+  it.each([
+    [true, './cart.go:5:2: syntax error: unexpected newline in argument list'],
+    [true, "[ERROR] /ci/src/main/java/Cart.java:[5,20] ';' expected"],
+    [true, 'Cart.java:9: error: reached end of file while parsing'],
+    [
+      true,
+      'E     File "/ci/cart.py", line 3\nE       def total(:\nE                 ^\nE   SyntaxError: invalid syntax',
+    ],
+    [true, 'SyntaxError: /ci/src/cart.js: Unexpected token (4:12)'],
+    [true, 'src/cart.ts:4:2: ERROR: Expected ")" but found ";"'],
+    [
+      false,
+      'SyntaxError: Unexpected token u in JSON\n    at JSON.parse (<anonymous>)\n    at /ci/src/cart.js:4:9',
+    ],
+    [false, 'File "/ci/cart.py", line 3, in load\n    ast.parse(text)\nSyntaxError: invalid syntax'],
+    [false, '    cart_test.go:25: syntax error at or near "SELEC"'],
+    [false, 'src/cart.ts(4,2): error TS2554: Expected 2 arguments, but got 1.'],
+  ])('is %s of %j', (isSyntaxError, text) => {
+    expect(readFailure(text)).toMatchObject({ isSyntaxError });
   });
 });
 

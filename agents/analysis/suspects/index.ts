@@ -3,12 +3,14 @@ import { rank, SHOWN } from '../ranking.ts';
 import { type Failure, readFailure, unique } from './failure.ts';
 import { findReach, type Reach } from './reach.ts';
 import { reasonsFor } from './reasons.ts';
-import { type Evidence, echoIn, signalsOf } from './signals.ts';
+import { doesNotParse, type Evidence, echoIn, signalsOf } from './signals.ts';
 import { WEIGHTS } from './weights.ts';
 
 export const SUSPECTS_NEEDS = ['list_dir', 'count_words', 'follow_references', 'git_edits'] as const;
 
 const LONGEST_HISTORY = 10_000;
+/** The public bugs have no syntax errors to fit this on. It outweighs all the words that a large commit shares with one. */
+const AT_SYNTAX_ERROR = 8;
 
 type Repository = Pick<Hub<(typeof SUSPECTS_NEEDS)[number]>, 'call'>;
 
@@ -53,7 +55,12 @@ export async function findCandidates(hub: Repository, { failureText, rev, after,
     return {
       ...commit,
       edits: edits.filter(
-        (edit) => edit.functions.length > 0 || edit.status === 'deleted' || echoIn(edit, { failure, words }),
+        (edit) =>
+          edit.functions.length > 0 ||
+          edit.status === 'deleted' ||
+          echoIn(edit, { failure, words }) ||
+          // A lost comma or semicolon looks like formatting.
+          doesNotParse(edit.path, { failure, reach }),
       ),
       files: [...edits.map(({ path }) => path), ...commit.other_files],
     };
@@ -67,7 +74,7 @@ export async function findCandidates(hub: Repository, { failureText, rev, after,
     isYoung: history.is_young,
   };
   const signals = signalsOf(evidence);
-  const mayBeOld = !after && !history.is_young && isNewTest(failure, reach);
+  const mayBeOld = !after && !failure.isSyntaxError && !history.is_young && isNewTest(failure, reach);
   return {
     kind: mayBeOld ? ('oldBug' as const) : ('regression' as const),
     candidates: commits
@@ -83,7 +90,7 @@ export async function findCandidates(hub: Repository, { failureText, rev, after,
 /** The commits most likely to have caused a failure, best first, up to 20. */
 export async function rankSuspects(hub: Repository, query: SuspectsQuery): Promise<Suspect[]> {
   const { kind, candidates } = await findCandidates(hub, query);
-  return rank(candidates, WEIGHTS[kind])
+  return rank(candidates, { ...WEIGHTS[kind], atSyntaxError: AT_SYNTAX_ERROR })
     .slice(0, SHOWN)
     .map(({ commit, subject, author, time, reasons, score, files }) => ({
       commit,

@@ -8,13 +8,13 @@ const NEARBY_LINES = 3;
 function reasonFor(edit: FileEdit, reach: Reach): string | undefined {
   const { path, status, distance } = edit;
   const file = `\`${path}\``;
-  if (isTestPath(path)) {
+  const frames = reach.as('trace', path);
+  if (isTestPath(path) && frames.length === 0) {
     if (editsTest(reach, edit)) return `${status} the failing test in ${file}`;
     const runs = edit.functions.some(({ name }) => !name || reach.ofFunction(path, name) > 0);
     return runs && reach.isReached(path) ? `${status} ${file}, which the failing test uses` : undefined;
   }
 
-  const frames = reach.as('trace', path);
   const [closest] = edit.functions
     .map(({ name }) => ({ name, reach: reach.ofFunction(path, name) }))
     .filter((each) => each.reach >= SEEN_TO_RUN)

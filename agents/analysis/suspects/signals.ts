@@ -42,6 +42,13 @@ function raritiesOf({ words, commits }: Evidence, wordsOf: (commit: EditedCommit
 export const editsTest = (reach: Reach, { path, functions }: FileEdit): boolean =>
   reach.as('test', path).some((test) => functions.some(({ name }) => name === test.name));
 
+export const doesNotParse = (
+  path: string,
+  { failure, reach }: Pick<Evidence, 'failure' | 'reach'>,
+): boolean => failure.isSyntaxError && reach.as('trace', path).length > 0;
+
+const nearness = ({ distance }: FileEdit): number => (distance === undefined ? 0 : 1 / (1 + distance / 3));
+
 /** A name or text from the failure that an edit has too. A short one turns up anywhere. */
 export function echoIn(
   { path, words: found }: FileEdit,
@@ -117,7 +124,11 @@ export function signalsOf(evidence: Evidence) {
         0.003,
       ),
       linesKept: magnitude(linesKept / 5),
-      nearTrace: mostOf(code, ({ distance }) => (distance === undefined ? 0 : 1 / (1 + distance / 3))),
+      nearTrace: mostOf(code, nearness),
+      // A bracket that is left open shows far below, on a line that an old commit may have written.
+      atSyntaxError: mostOf(edits, (edit) =>
+        doesNotParse(edit.path, evidence) ? 1 + (commit.age < RECENT ? nearness(edit) : 0) : 0,
+      ),
       testWordsInCode: wordsInCode(failure.testWords, 0),
       messageWordsInCode: wordsInCode(failure.messageWords, 0),
       literalsInCode: wordsInCode(failure.literals, 0.5),

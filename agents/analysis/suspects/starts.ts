@@ -43,14 +43,15 @@ function closest(paths: string[], context: string): string[] {
   return paths.filter((path) => shared(path) === most).slice(0, 3);
 }
 
-function frameStarts(frames: LocatedFrame[], { tests }: Failure): Start[] {
+function frameStarts(frames: LocatedFrame[], { tests, isSyntaxError }: Failure): Start[] {
   const areNeighbours = (a: LocatedFrame, b?: LocatedFrame) => b !== undefined && Math.abs(a.at - b.at) < 10;
   let depth = 0;
   return frames.slice(0, MOST.frames).map((frame, index) => {
     const { path, line, symbol: name } = frame;
     const [inner, outer] = [frames[index - 1], frames[index + 1]];
     depth = inner && areNeighbours(frame, inner) && !isTestPath(inner.path) ? depth + 1 : 0;
-    if (!isTestPath(path)) return { path, line, name, role: 'trace', weight: 1 / (1 + 0.3 * depth) };
+    if (isSyntaxError || !isTestPath(path))
+      return { path, line, name, role: 'trace', weight: 1 / (1 + 0.3 * depth) };
     const isNamed = tests.some((test) => name !== undefined && test.name === name);
     const isHelper = !isNamed && outer && Math.abs(outer.at - frame.at) <= 2 && isTestPath(outer.path);
     return isHelper

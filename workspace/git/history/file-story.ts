@@ -59,7 +59,19 @@ export class FileStory {
           );
       }
     }
+    if (functions.size === 0) distance = this.#distanceOfLayout(hunks, isLatest);
     return { functions: [...functions.values()], distance };
+  }
+
+  /** A change of layout alone can still keep a file from parsing. */
+  #distanceOfLayout(hunks: Hunk[], isLatest: boolean): number | undefined {
+    const changed = hunks.flatMap((hunk) =>
+      this.#positionsOf(hunk, isLatest).flatMap((at, index) =>
+        hunk.lines[index]?.sign === ' ' ? [] : (at ?? []),
+      ),
+    );
+    const gaps = this.marked.flatMap((line) => changed.map((at) => Math.abs(line - 1 - at)));
+    return gaps.length > 0 ? gaps.reduce((least, gap) => Math.min(least, gap)) : undefined;
   }
 
   /** Each line goes with the nearest one that can be found in the present text. */
