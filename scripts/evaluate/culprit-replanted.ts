@@ -1,7 +1,5 @@
-import { writeFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { isTestPath } from '../../agents/analysis/stack-trace-paths.ts';
-import { Git } from '../../workspace/git/git.ts';
+import { borrow } from './borrowed-history.ts';
 
 const WINDOW = 20;
 
@@ -11,27 +9,12 @@ const WINDOW = 20;
  * one more commit, at `position` among them, takes the fix out. The recorded failure then belongs to the last.
  */
 export async function replant(clone: string, scratch: string, fix: string, position: number) {
-  const gitDir = (await new Git(clone).text(['rev-parse', '--absolute-git-dir'])).trim();
-  const git = new Git(scratch);
-  const config = {
-    'user.name': 'Evaluation',
-    'user.email': 'evaluation@example.com',
-    'apply.whitespace': 'nowarn',
-  };
-  const run = async (args: string[], input?: string | Buffer, date = '') =>
-    (
-      await git.text(args, { input, config, env: { GIT_AUTHOR_DATE: date, GIT_COMMITTER_DATE: date } })
-    ).trim();
-  await run(['init', '--quiet', '--bare', '--template=']);
-  writeFileSync(join(scratch, 'objects/info/alternates'), join(gitDir, 'objects'));
+  const { run, diff, commitLike } = await borrow(clone, scratch);
 
   const changed = (await run(['diff-tree', '-r', '--name-only', '-z', `${fix}^`, fix])).split('\0');
   const sources = changed.filter((path) => path.endsWith('.java') && !isTestPath(path));
   const tests = await run(['ls-tree', '-r', fix, '--', '-', ...changed.filter(isTestPath)]);
-  const chunks = [];
-  for await (const chunk of git.stream(['diff-tree', '-p', `${fix}^`, fix, '--', '-', ...sources]))
-    chunks.push(chunk);
-  const patch = Buffer.concat(chunks);
+  const patch = await diff(fix, sources);
 
   async function treeOf(commit: string, isFixed: boolean): Promise<string> {
     await run(['read-tree', commit]);
@@ -54,13 +37,10 @@ export async function replant(clone: string, scratch: string, fix: string, posit
 
   let culprit = '';
   for (const [index, { commit, fixed }] of past.entries()) {
-    const [date, ...message] = (await run(['log', '-1', '--format=%cI%n%B', commit])).split('\n');
-    const commitOn = (parent: string, tree: string, text: string) =>
-      run(['commit-tree', tree, '-p', parent], text, date);
     const tree = culprit ? await treeOf(commit, false) : fixed;
-    head = await commitOn(head, tree, index === 0 ? 'Cover one more case' : message.join('\n'));
+    head = await commitLike(commit, head, tree, index === 0 ? 'Cover one more case' : undefined);
     if (index === position % past.length)
-      head = culprit = await commitOn(head, await treeOf(commit, false), 'Simplify');
+      head = culprit = await commitLike(commit, head, await treeOf(commit, false), 'Simplify');
   }
   return { rev: head, culprit };
 }
