@@ -1,7 +1,7 @@
 import { createHmac, randomUUID, timingSafeEqual } from 'node:crypto';
 import type { Msg, NatsConnection, Subscription } from '@nats-io/transport-node';
 import { LRUCache } from 'lru-cache';
-import { prefixOf, type Side } from './subjects.ts';
+import { type End, prefixesOf } from './subjects.ts';
 
 const PART_BYTES = 512 * 1024;
 const MOST_PARTS = 256;
@@ -12,7 +12,7 @@ const HEAD_BYTES = SIGNATURE_BYTES + 4;
 export type Listener = (message: unknown, sender: string) => void;
 
 /**
- * Carries signed JSON of any size between a hub and one agent. Each side has addresses under its own prefix.
+ * Carries signed JSON of any size between a hub and one agent or pool of workers. Each side has addresses under its own prefix.
  * A message says which of its sender's addresses takes the answer.
  */
 export class Link {
@@ -22,12 +22,18 @@ export class Link {
   readonly #there: string;
   readonly #onForgery: () => void;
 
-  constructor(options: { nats: NatsConnection; side: Side; agent: string; key: Buffer; onForgery(): void }) {
+  constructor(options: End & { nats: NatsConnection; key: Buffer; onForgery(): void }) {
     this.#nats = options.nats;
     this.#key = options.key;
-    this.#here = prefixOf(options.side, options.agent);
-    this.#there = prefixOf(options.side === 'hub' ? 'agent' : 'hub', options.agent);
+    const { here, there } = prefixesOf(options);
+    this.#here = here;
+    this.#there = there;
     this.#onForgery = options.onForgery;
+  }
+
+  /** For good: nothing can be sent any more. */
+  get isClosed(): boolean {
+    return this.#nats.isClosed() || this.#nats.isDraining();
   }
 
   static newAddress(): string {

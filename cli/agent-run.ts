@@ -5,8 +5,8 @@ import { watchdog } from '../agents/kit/watchdog.ts';
 import { connectToNats } from '../bus/connect.ts';
 import type { Grant } from '../schemas/declaration.ts';
 import { messageOf, UsageError } from '../schemas/errors.ts';
-import { readCredentials } from './agent-credentials.ts';
 import { bridgeSettings, requireOneSource, type SourceOptions } from './agent-source.ts';
+import { readAgentCredentials } from './credentials.ts';
 import { stopSignal } from './stop-signal.ts';
 
 const SLOW_HUB_MS = 5000;
@@ -19,7 +19,7 @@ export interface RunOptions extends SourceOptions {
 /** Runs one replica until SIGTERM or Ctrl-C, and then finishes the runs in hand. */
 export async function runAgent(options: RunOptions): Promise<void> {
   requireOneSource(options);
-  const { nats: login, key: hex, ...mapping } = await readCredentials(options.credentials);
+  const { nats: login, key: hex, ...mapping } = await readAgentCredentials(options.credentials);
   const { name } = mapping;
   const key = Buffer.from(hex, 'hex');
   const nats = await connectToNats(

@@ -21,6 +21,7 @@ import { addServe } from './commands/serve.ts';
 import { addSetup } from './commands/setup.ts';
 import { addToken } from './commands/token.ts';
 import { addTraceReading } from './commands/trace.ts';
+import { addWorker } from './commands/worker.ts';
 import { printable } from './terminal/output.ts';
 
 const program = new Command('signalbox')
@@ -43,6 +44,7 @@ addRoute(program);
 addDeadLetters(program);
 addFix(program);
 addAgent(program);
+addWorker(program);
 addMcp(program);
 addToken(program);
 addKeys(program);

@@ -14,6 +14,7 @@ import { Index } from '../hub/store/index/index.ts';
 import { actionRecord, recordChange } from '../hub/store/journal/actions.ts';
 import type { Config } from '../schemas/config/index.ts';
 import { UsageError } from '../schemas/errors.ts';
+import type { Workers } from '../schemas/ports/workers.ts';
 import { builtInAgents } from './built-in-agents.ts';
 import { lockDataDir } from './data-lock.ts';
 import { planOf, startHostedAgents } from './hosted-agents.ts';
@@ -42,13 +43,14 @@ export async function provideBus(config: Config, agents: string[], log: Logger):
     dir: join(config.dataDir, 'nats'),
     agents,
     visitors: agents.filter((name) => config.agents[name]?.remote),
+    pools: Object.keys(config.workers),
     warn: (reason) => log.warn({ reason }, 'The embedded NATS server reports a problem'),
   });
 }
 
 /** What is settled at the start. */
 const fixedSettings = (config: Config) => {
-  const { listen, hooksListen, dataDir, keys, nats, telemetry, access, mounts } = config;
+  const { listen, hooksListen, dataDir, keys, nats, telemetry, access, mounts, workers } = config;
   return {
     listen,
     hooksListen,
@@ -58,12 +60,13 @@ const fixedSettings = (config: Config) => {
     telemetry,
     access,
     mounts,
+    workers,
     agents: [Object.keys(config.agents), planOf(config)],
   };
 };
 
-async function reload(parts: HubParts, configFile: string): Promise<void> {
-  const connected = await loadSetup(configFile);
+async function reload(parts: HubParts, configFile: string, workers: Workers): Promise<void> {
+  const connected = await loadSetup(configFile, workers);
   const running: Record<string, unknown> = fixedSettings(parts.setup.config);
   const changed = Object.entries(fixedSettings(connected.config)).filter(
     ([name, value]) => !isDeepStrictEqual(value, running[name]),
@@ -78,7 +81,10 @@ async function reload(parts: HubParts, configFile: string): Promise<void> {
 
 /** Wires the hub, its adapters and its agents together. If the start fails, all that it had begun is stopped. */
 export async function startNode(configFile: string): Promise<Node> {
-  const setup = await loadSetup(configFile);
+  let parts: HubParts;
+  // No tool is called before the parts are open.
+  const workers: Workers = (pool, job, supply) => parts.workers.named(pool).run(job, supply);
+  const setup = await loadSetup(configFile, workers);
   const { config } = setup;
   const log = createLog(config.logLevel);
   const agents = Object.keys({ ...builtInAgents, ...config.agents });
@@ -99,7 +105,7 @@ export async function startNode(configFile: string): Promise<Node> {
     const nats = await connectToNats(bus.hubLogin, 'signalbox hub');
     endings.push(() => nats.close());
 
-    const parts = await openParts({ setup, nats, index, log, agents });
+    parts = await openParts({ setup, nats, index, log, agents });
     const hub = new Hub(parts);
 
     const hosted = startHostedAgents(plan, parts, bus);
@@ -111,7 +117,7 @@ export async function startNode(configFile: string): Promise<Node> {
     const listening = await hub.start(({ url, localToken }) =>
       writeLocalLogin(config.dataDir, { url, token: localToken }),
     );
-    return { ...listening, parts, reload: () => reload(parts, configFile), stop };
+    return { ...listening, parts, reload: () => reload(parts, configFile, workers), stop };
   } catch (error) {
     await stop();
     throw error;

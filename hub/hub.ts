@@ -36,6 +36,7 @@ import { doctor } from './server/operations/doctor.ts';
 import { fixRequests } from './server/operations/fix.ts';
 import { testHistory } from './server/operations/flaky-tests.ts';
 import { keyManagement } from './server/operations/keys.ts';
+import { machines } from './server/operations/machines.ts';
 import { replay } from './server/operations/replay.ts';
 import { routeControl } from './server/operations/routes.ts';
 import { traces } from './server/operations/traces.ts';
@@ -66,6 +67,7 @@ function featuresOf(parts: HubParts): Feature[] {
     routeControl(parts),
     deadLetters(parts),
     agentCredentials(parts),
+    machines(parts),
     observe(parts),
   ];
   return [...features, doctor(parts, features)];

@@ -6,6 +6,7 @@ import { Chores } from './basics/chores.ts';
 import { Agents } from './pipeline/agents/agents.ts';
 import { grantFor } from './pipeline/agents/grant.ts';
 import { Toolbox } from './pipeline/runs/tools/toolbox.ts';
+import { WorkerPools } from './pipeline/workers.ts';
 import { Access } from './policy/access/access.ts';
 import { Spending } from './policy/limits/spending.ts';
 import { Names } from './policy/names/names.ts';
@@ -33,6 +34,7 @@ export interface HubParts {
   readonly index: Index;
   readonly journal: Journal;
   readonly agents: Agents;
+  readonly workers: WorkerPools;
   readonly toolbox: Toolbox;
   readonly pauses: Pauses;
   readonly spending: Spending;
@@ -91,6 +93,7 @@ export async function openParts({
     journal,
     toolbox,
     agents,
+    workers: new WorkerPools({ nats, keyring, log }, Object.keys(setup.config.workers)),
     pauses: new Pauses(state, names),
     spending: new Spending(state),
   };

@@ -5,11 +5,18 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import type { NatsSettings } from '../../schemas/config/nats.ts';
 import { messageOf, UsageError } from '../../schemas/errors.ts';
-import { agentPermissions } from '../subjects.ts';
+import { agentPermissions, workerPermissions } from '../subjects.ts';
 import { supervise } from '../supervisor.ts';
 import { endOnceThereIsRoom, tellsOfFullDisk } from './full-disk.ts';
 import { endLeftoverServer } from './leftover.ts';
-import { isFree, keepRemoteLogins, newPassword, readRemoteLogins, userOf } from './remote-logins.ts';
+import {
+  isFree,
+  keepRemoteLogins,
+  newPassword,
+  poolUserOf,
+  readRemoteLogins,
+  userOf,
+} from './remote-logins.ts';
 
 /** NATS keeps each 4 MB block that it has read for some seconds, unless it nears this. */
 const MEMORY_TARGET = '512MiB';
@@ -21,6 +28,8 @@ export interface EmbeddedOptions {
   agents: string[];
   /** Those of them that this hub does not start, which need the same port and password after a restart. */
   visitors: string[];
+  /** Of workers. Each gets such a lasting login too. */
+  pools: string[];
   warn(message: string): void;
 }
 
@@ -36,6 +45,7 @@ export async function startEmbeddedServer({
   dir,
   agents,
   visitors,
+  pools,
   warn,
 }: EmbeddedOptions): Promise<EmbeddedServer> {
   const configFile = join(dir, 'nats.conf');
@@ -43,9 +53,10 @@ export async function startEmbeddedServer({
   await mkdir(dir, { recursive: true, mode: 0o700 });
   await endLeftoverServer(dir);
 
-  const logins = visitors.length > 0 ? await readRemoteLogins(dir) : undefined;
+  const lasting = [...visitors, ...pools.map(poolUserOf)];
+  const logins = lasting.length > 0 ? await readRemoteLogins(dir) : undefined;
   const passwords = Object.fromEntries(
-    visitors.map((name) => [name, logins?.passwords[name] ?? newPassword()]),
+    lasting.map((name) => [name, logins?.passwords[name] ?? newPassword()]),
   );
   const users = [
     { user: 'hub', password: newPassword() },
@@ -53,6 +64,11 @@ export async function startEmbeddedServer({
       user: userOf(agent),
       password: (visitors.includes(agent) && passwords[agent]) || newPassword(),
       permissions: agentPermissions(agent),
+    })),
+    ...pools.map((pool) => ({
+      user: poolUserOf(pool),
+      password: passwords[poolUserOf(pool)],
+      permissions: workerPermissions(pool),
     })),
   ];
   const config = {
@@ -112,7 +128,7 @@ export async function startEmbeddedServer({
     throw new UsageError(`nats-server did not start (${failure}): ${lastLine}`);
   }
 
-  if (visitors.length > 0) await keepRemoteLogins(dir, { port, passwords });
+  if (lasting.length > 0) await keepRemoteLogins(dir, { port, passwords });
 
   const login = (name: string): NatsSettings => ({
     url: [`nats://127.0.0.1:${port}`],

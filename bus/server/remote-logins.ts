@@ -1,4 +1,4 @@
-/** How an agent that the hub does not start gets into the embedded server. */
+/** How an agent or a worker that the hub does not start gets into the embedded server. */
 import { randomBytes } from 'node:crypto';
 import { readFile, rename, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:net';
@@ -7,13 +7,15 @@ import { codeOf } from '../../schemas/errors.ts';
 
 interface RemoteLogins {
   port: string;
-  /** By agent. */
+  /** By agent, or by `poolUserOf` a pool of workers, which is no agent's name. */
   passwords: Record<string, string>;
 }
 
 const fileIn = (dir: string) => join(dir, 'remote-agents.json');
 
 export const userOf = (agent: string): string => `agent-${agent}`;
+
+export const poolUserOf = (pool: string): string => `workers.${pool}`;
 
 export const newPassword = (): string => randomBytes(24).toString('hex');
 

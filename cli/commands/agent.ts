@@ -38,15 +38,8 @@ export function addAgent(program: Command): void {
   hubCommand(group, 'credentials <name>', "print a remote agent's key and its own NATS login")
     .option('--out <file>', 'write them to a new file that only you can read')
     .action(async (name: string, options: HubOptions & { out?: string }) => {
-      const { issueCredentials, writeCredentials } = await import('../agent-credentials.ts');
-      const credentials = await issueCredentials(await hubFor(options), options.config, name);
-      if (!options.out) return print({ json: true }, credentials, String);
-      await writeCredentials(options.out, credentials);
-      print(
-        options,
-        { name, file: options.out },
-        ({ file }) => `Wrote ${file}. Keep it as you would a password.`,
-      );
+      const { handOver, issueToAgent } = await import('../credentials.ts');
+      await handOver(await issueToAgent(await hubFor(options), options.config, name), { name }, options);
     });
 
   withSource(

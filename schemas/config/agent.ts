@@ -1,17 +1,12 @@
 import { z } from 'zod';
 import { McpServerSettings } from './mcp-server.ts';
-import { HttpUrl, ListenAddress, Secret } from './values.ts';
+import { OwnLogin } from './nats.ts';
+import { HttpUrl, ListenAddress } from './values.ts';
 
 export const AgentSettings = McpServerSettings.extend({
   module: z.string().optional().describe('A file whose default export comes from defineAgent'),
   remote: z.boolean().optional().describe('It runs elsewhere, under "signalbox agent"'),
-  login: z
-    .union([
-      z.strictObject({ user: z.string(), password: Secret }),
-      z.strictObject({ credsFile: z.string() }),
-    ])
-    .optional()
-    .describe('Its own user on your NATS server'),
+  login: OwnLogin.optional(),
   brokerListen: ListenAddress.optional().describe(
     'Where an MCP server reaches the broker; loopback unless set',
   ),

@@ -10,6 +10,7 @@ import { type Project, ProjectSettings } from './project.ts';
 import { RouteSettings } from './route.ts';
 import { TelemetrySettings } from './telemetry.ts';
 import { Duration, HttpUrl, ListenAddress, WebhookSecrets } from './values.ts';
+import { PoolSettings } from './workers.ts';
 
 /** What every connection has. Its adapter checks the rest. */
 export const ConnectionSettings = z.looseObject({
@@ -45,6 +46,7 @@ export const ConfigFile = z.strictObject({
     .describe('Settings that every project has unless it sets its own'),
   projects: z.record(Name, ProjectSettings).default({}),
   agents: z.record(Name, AgentSettings).default({}),
+  workers: z.record(Name, PoolSettings).default({}).describe('Pools of machines that run sandboxes'),
   mounts: z.record(Name, MountSettings).default({}),
   defaultRoutes: z.boolean().default(true),
   routes: z.array(RouteSettings).default([]),

@@ -1,6 +1,11 @@
 import { z } from 'zod';
 import { oneOrMany, Secret } from './values.ts';
 
+export const OwnLogin = z
+  .union([z.strictObject({ user: z.string(), password: Secret }), z.strictObject({ credsFile: z.string() })])
+  .describe('Its own user on your NATS server');
+export type OwnLogin = z.infer<typeof OwnLogin>;
+
 export const NatsSettings = z.strictObject({
   url: oneOrMany(z.string().min(1)),
   user: z.string().optional(),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { Name } from '../names.ts';
 import { Duration, HttpUrl, oneOrMany } from './values.ts';
 
 export const LONGEST_COMMAND_MS = 30 * 60_000;
@@ -6,7 +7,7 @@ export const LONGEST_COMMAND_MS = 30 * 60_000;
 const Command = z.string().trim().min(1);
 
 const Mount = z.strictObject({
-  dir: z.string().min(1).describe("A folder or file on the hub's machine"),
+  dir: z.string().min(1).describe('A folder or file on the machine that runs the sandbox'),
   at: z
     .string()
     .refine((path) => !path.split('/').includes('..') && /[^./]/.test(path), 'name a place without ".."')
@@ -50,6 +51,7 @@ const Service = z.strictObject({
 
 export const SandboxSettings = z.strictObject({
   ...commands,
+  runOn: Name.optional().describe("A pool of `workers`. The hub's own machine unless set"),
   services: z.record(z.string().min(1), Service).default({}).describe('Parts with tests of their own'),
   registries: Registries.prefault({}).describe('All that an install can reach'),
   setupFiles: Globs.describe('Besides lock and build files, those whose change calls for a new install'),
@@ -57,7 +59,7 @@ export const SandboxSettings = z.strictObject({
     .int()
     .min(1)
     .default(2048)
-    .describe("Of the project's installed dependencies, on the hub's disk"),
+    .describe("Of the project's installed dependencies, on each machine's disk"),
   fixtures: Globs.describe('Files that look secret, but that the tests need'),
   commands: oneOrMany(Command).default([]).describe('Others that need no approval, matched exactly'),
   mounts: z.array(Mount).default([]).describe('Installed dependencies and toolchains, read-only'),

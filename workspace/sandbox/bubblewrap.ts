@@ -3,14 +3,14 @@ import { once } from 'node:events';
 import type { Duplex, Readable, Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { SandboxSettings } from '../../schemas/config/sandbox.ts';
 import { codeOf, Refused } from '../../schemas/errors.ts';
 import type { CommandRun } from '../../schemas/tools/changes.ts';
 import { oneLine } from '../../text/wording.ts';
 import { REPORTS } from './ecosystems/ecosystem.ts';
+import type { Confinement } from './job.ts';
 import { memoryOfFamily } from './memory.ts';
 import { Output } from './output.ts';
-import { DEPENDENCIES, type HubFolders, viewOf } from './view.ts';
+import { DEPENDENCIES, type OwnFolders, viewOf } from './view.ts';
 
 export type Outcome = Pick<CommandRun, 'exit_code' | 'stopped' | 'output'>;
 
@@ -38,7 +38,7 @@ const ENVIRONMENT = {
  * What it leaves running would hold that pipe open, and is ended: /proc shows the sandbox's processes alone.
  * Dependencies come in on descriptor 3, and what is collected goes out on 4.
  */
-const startScript = ({ dependencies, collect }: Job) => `set -e
+const startScript = ({ dependencies, collect }: Run) => `set -e
 folder=$1 command=$2
 shift 2
 echo '127.0.0.1 localhost sandbox' >/etc/hosts
@@ -70,9 +70,9 @@ interface Collection {
   limit: { mb: number; name: string };
 }
 
-interface Job {
-  config: HubFolders;
-  settings: SandboxSettings;
+interface Run {
+  config: OwnFolders;
+  settings: Confinement;
   command: string;
   /** The command's "$@". */
   args?: string[];
@@ -87,8 +87,8 @@ interface Job {
   signal?: AbortSignal;
 }
 
-async function argumentsFor(job: Job): Promise<string[]> {
-  const { config, settings, command, args = [], folder = '.', dependencies } = job;
+async function argumentsFor(run: Run): Promise<string[]> {
+  const { config, settings, command, args = [], folder = '.', dependencies } = run;
   const { memoryMb, processes } = settings;
   const env = { ...ENVIRONMENT, HOME: '/tmp', ...settings.env };
   if (dependencies) Object.assign(env, { HOME: DEPENDENCIES, PATH: `${DEPENDENCIES}/venv/bin:${env.PATH}` });
@@ -97,7 +97,7 @@ async function argumentsFor(job: Job): Promise<string[]> {
     ...(await viewOf(config, settings, dependencies !== undefined)),
     ...Object.entries(env).flatMap((variable) => ['--setenv', ...variable]),
     ...['--', '/usr/bin/prlimit', `--data=${memoryMb * 2 ** 20}`, `--nproc=${processes}`, '--core=0'],
-    ...['--', '/bin/sh', '-c', startScript(job), 'sh', folder, command, ...args],
+    ...['--', '/bin/sh', '-c', startScript(run), 'sh', folder, command, ...args],
   ];
 }
 
@@ -111,12 +111,12 @@ async function* within({ mb, name }: Collection['limit'], chunks: AsyncIterable<
 }
 
 /** Runs a command in bubblewrap, or refuses. There is no other way to run one. */
-export async function runConfined(job: Job): Promise<Outcome> {
-  const { settings, checkout, dependencies, collect, signal } = job;
+export async function runConfined(run: Run): Promise<Outcome> {
+  const { settings, checkout, dependencies, collect, signal } = run;
   if (process.platform !== 'linux') throw new Refused('there is no sandbox: bubblewrap needs Linux');
   // The kernel does not hold root to a limit on processes.
   const user = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
-  const child = spawn('bwrap', await argumentsFor(job), {
+  const child = spawn('bwrap', await argumentsFor(run), {
     ...user,
     cwd: '/',
     env: { PATH: process.env.PATH },
@@ -134,7 +134,7 @@ export async function runConfined(job: Job): Promise<Outcome> {
   child.stderr.on('data', (chunk: Buffer) => complaints.add(chunk));
   child.stdout.on('data', (chunk: Buffer) => {
     output.add(chunk);
-    job.onOutput?.(chunk);
+    run.onOutput?.(chunk);
     if (output.bytes > MOST_OUTPUT_BYTES) stop('output');
   });
   const watchMemory = async () => {

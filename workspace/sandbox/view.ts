@@ -3,10 +3,11 @@ import { realpath } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { posix } from 'node:path';
 import type { Config } from '../../schemas/config/index.ts';
-import type { SandboxSettings } from '../../schemas/config/sandbox.ts';
 import { Refused } from '../../schemas/errors.ts';
+import type { Confinement } from './job.ts';
 
-export type HubFolders = Pick<Config, 'dir' | 'dataDir'> & { keys: Pick<Config['keys'], 'dir'> };
+/** What the hub or the worker keeps on this machine. No command sees it. */
+export type OwnFolders = Pick<Config, 'dir' | 'dataDir'> & { keys: Pick<Config['keys'], 'dir'> };
 
 const CHECKOUT = '/work';
 /** The home folder of a project whose dependencies the sandbox installs. */
@@ -24,7 +25,7 @@ const MB = 2 ** 20;
 
 const holds = (outer: string, inner: string): boolean => !/^\.\.(\/|$)/.test(posix.relative(outer, inner));
 const real = (path: string): Promise<string> => realpath(path).catch(() => path);
-const placeOf = ({ dir, at = dir }: SandboxSettings['mounts'][number]) => posix.resolve(CHECKOUT, at);
+const placeOf = ({ dir, at = dir }: Confinement['mounts'][number]) => posix.resolve(CHECKOUT, at);
 const scratch = (path: string, megabytes: number) => ['--size', `${megabytes * MB}`, '--tmpfs', path];
 
 const toolchainSettings = (): string[] =>
@@ -40,13 +41,13 @@ export const nodeMountsAt = (folder: string) =>
   ].filter(({ dir }) => existsSync(dir));
 
 /** Whether a mount takes the place of this file of the repository. */
-export const isUnderMount = (path: string, { mounts }: SandboxSettings): boolean =>
+export const isUnderMount = (path: string, { mounts }: Confinement): boolean =>
   mounts.some((mount) => holds(placeOf(mount), posix.join(CHECKOUT, path)));
 
 /** Bubblewrap's arguments for all that a command sees: the system's programs, the project's mounts and empty space. */
 export async function viewOf(
-  config: HubFolders,
-  { mounts, diskMb, cacheMb }: SandboxSettings,
+  config: OwnFolders,
+  { mounts, diskMb, cacheMb }: Confinement,
   hasDependencies: boolean,
 ): Promise<string[]> {
   const stores = await Promise.all([config.dataDir, config.keys.dir].map(real));

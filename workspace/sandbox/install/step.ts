@@ -1,9 +1,8 @@
 import type { Writable } from 'node:stream';
 import { type Outcome, runConfined } from '../bubblewrap.ts';
-import type { Checkout } from '../checkout.ts';
 import { PROXY_PORT } from '../ecosystems/ecosystem.ts';
-import type { Install, Plan } from '../plan.ts';
-import { type HubFolders, nodeMountsAt } from '../view.ts';
+import type { Job } from '../job.ts';
+import { nodeMountsAt, type OwnFolders } from '../view.ts';
 import { RegistryProxy } from './registry-proxy.ts';
 
 const PROXY = `http://127.0.0.1:${PROXY_PORT}`;
@@ -40,18 +39,18 @@ const loopbackPortsOf = (registries: URL[]): number[] =>
     .map(({ port }) => Number(port));
 
 interface Step {
-  config: HubFolders;
-  plan: Plan;
-  install: Install;
-  checkout: Checkout;
+  config: OwnFolders;
+  job: Required<Job>;
+  /** A tar archive. */
+  checkout: AsyncIterable<Buffer>;
   /** Takes the archive of what was installed. */
   into: Writable;
   signal: AbortSignal;
 }
 
 /** The only command that has a network: the listed registries. */
-export function runInstall({ config, plan, install, checkout, into, signal }: Step): Promise<Outcome> {
-  const { settings, folder } = plan;
+export function runInstall({ config, job, checkout, into, signal }: Step): Promise<Outcome> {
+  const { settings, folder, install } = job;
   const registries = Object.values(settings.registries)
     .flat()
     .map((url) => new URL(url));
@@ -69,7 +68,7 @@ export function runInstall({ config, plan, install, checkout, into, signal }: St
       folder,
       command: `touch /tmp/started\n${START}\n${install.script}`,
       args: [...new Set([PROXY_PORT, ...loopbackPortsOf(registries)])].map(String),
-      checkout: checkout.archive(),
+      checkout,
       dependencies: 'empty',
       collect: {
         script: KEEP,
