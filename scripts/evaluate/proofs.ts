@@ -63,7 +63,7 @@ async function prove(bug: Case, scratch: string) {
   };
 }
 
-const results = [];
+const results: { verdict: string; revisions?: number }[] = [];
 for (const bug of casesIn<Case>(dir)) {
   const scratch = mkdtempSync(join(tmpdir(), 'signalbox-buried-'));
   try {
