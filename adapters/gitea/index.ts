@@ -40,9 +40,10 @@ export default defineAdapter({
   }),
 
   connect({ url, token, ...http }, { name }) {
-    if (!url || !token) return { receiver };
+    const basics = { receiver, ownerPatterns: 'regex' } as const;
+    if (!url || !token) return basics;
     const headers = () => ({ authorization: `token ${token}` });
     const rest = Rest.at({ ...http, url: apiBase(url, '/api/v1'), service: 'Gitea', headers });
-    return { receiver, ...forgeConnection(gitea(rest, url, token), name) };
+    return { ...basics, ...forgeConnection(gitea(rest, url, token), name) };
   },
 });

@@ -38,5 +38,7 @@ export const Deployed = z.object({
   ref: z.string().optional(),
   updated_at: SenderTime,
   user: Account.nullish(),
-  environment: z.object({ name: z.string(), tier: z.string().nullish() }),
+  environment: z.object({ id: z.number(), name: z.string() }),
 });
+
+export const Environment = z.object({ tier: z.string().nullish() });

@@ -3,16 +3,19 @@ import { messageOf, Unavailable } from '../../schemas/errors.ts';
 import type { ShownStatus } from '../../schemas/ports/reply.ts';
 import type { Proposal, PullRequest, Repository, Review } from '../kit/forge/forge.ts';
 import { all, ifMissing, ifRefused, type Rest } from '../kit/forge/rest.ts';
-import { Deployed, Diff, Note, Project, Request } from './answers.ts';
+import { Deployed, Diff, Environment, Note, Project, Request } from './answers.ts';
 import { Account, pullRequestOf } from './payloads.ts';
 
 const REPORTER = 20;
 const DEVELOPER = 30;
+/** Some versions, such as 17.9, answer 500 to more. */
+const DIFFS_PER_PAGE = 30;
 /** Stands for the head of a merge request that has no commits. */
 const NO_COMMIT = '0'.repeat(40);
 
 export class GitLabRepository implements Repository {
   readonly #project: Rest;
+  readonly #tiers = new Map<number, string | null | undefined>();
 
   constructor(
     private readonly name: string,
@@ -108,12 +111,21 @@ export class GitLabRepository implements Repository {
         repository: this.name,
         id,
         environment: environment.name,
-        isProduction: environment.tier === 'production',
+        isProduction: (await this.#tierOf(environment.id)) === 'production',
         commit: sha,
         ref,
         finishedAt: updated_at,
         user: user?.login,
       };
+  }
+
+  /** A list of deployments leaves it out. */
+  async #tierOf(environment: number) {
+    if (!this.#tiers.has(environment)) {
+      const found = await this.#project.get(Environment, `/environments/${environment}`).catch(ifRefused);
+      this.#tiers.set(environment, found?.tier);
+    }
+    return this.#tiers.get(environment);
   }
 
   comments(number: number) {
@@ -152,7 +164,9 @@ export class GitLabRepository implements Repository {
 
   async *changedFiles(number: number) {
     const path = `/merge_requests/${number}`;
-    const diffs = await all(this.#project.list(Diff, `${path}/diffs`)).catch(ifMissing);
+    const diffs = await all(this.#project.list(Diff, `${path}/diffs`, { per_page: DIFFS_PER_PAGE })).catch(
+      ifMissing,
+    );
     // Before 15.7 there was only `changes`.
     yield* diffs ??
       (await this.#project.get(z.object({ changes: z.array(Diff) }), `${path}/changes`)).changes;

@@ -25,6 +25,8 @@ export interface Connection {
   tools?: ToolHandlers;
   comments?: CommentsByKind;
   outlet?: Outlet;
+  /** Set if this forge reads the patterns in CODEOWNERS as regular expressions, and not as globs. */
+  ownerPatterns?: 'regex';
   statuses?: Statuses;
   /**
    * Adds what the webhook left out, before a run. The hub asks the event's source, then the project's forge.

@@ -62,7 +62,15 @@ export async function startGitLab(options: {
   const noteOf = (request: any) =>
     found(pullOf(request).comments.find(({ id }) => id === Number(request.param('id'))));
 
+  const environmentsOf = (request: any) =>
+    repositoryOf(request).deployments.map(({ environment }) => environment);
+  /** By an environment's name. */
+  const tiers: Record<string, string> = {};
+
   const routes: Routes = {
+    [`GET ${PROJECT}/environments/:id`]: (request) => ({
+      json: { tier: tiers[found(environmentsOf(request)[Number(request.param('id')) - 1])] ?? 'other' },
+    }),
     'GET /api/v4/user': () => ({ json: userJson('signalbox') }),
     'GET /api/v4/users': ({ query }) => ({
       json: USERS.filter((name) => name === query.get('username')).map(userJson),
@@ -99,7 +107,7 @@ export async function startGitLab(options: {
           id,
           sha: commit,
           updated_at: at,
-          environment: { name: environment },
+          environment: { id: environmentsOf(request).indexOf(environment) + 1, name: environment },
         })),
       );
     },
@@ -180,10 +188,13 @@ export async function startGitLab(options: {
 
   const standIn = await startStandIn({
     routes,
-    guard({ headers }) {
+    guard({ headers, path, query }) {
+      // As 17.9 does.
+      if (path.endsWith('/diffs') && Number(query.get('per_page')) > 30)
+        throw new Rejection(500, { message: '500 Internal Server Error' });
       if (headers['private-token'] !== options.token)
         throw new Rejection(401, { message: '401 Unauthorized' });
     },
   });
-  return Object.assign(standIn, { repository, events: gitLabEvents });
+  return Object.assign(standIn, { repository, tiers, events: gitLabEvents });
 }

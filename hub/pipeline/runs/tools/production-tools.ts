@@ -177,7 +177,8 @@ export function productionToolsOf(parts: Parts): ToolHandlers {
       const path = CODEOWNERS_PLACES.find((place) => paths.includes(place));
       if (!path) return {};
       const { text } = await askRepository('read_file', { rev: 'HEAD', path }, there);
-      return { text, patterns: CODEOWNERS_PATTERNS[path] };
+      const forge = parts.setup.connections.get(project.repo.forge ?? '');
+      return { text, patterns: CODEOWNERS_PATTERNS[path] ?? forge?.ownerPatterns };
     },
 
     async red_builds({ commits }, { project }) {
