@@ -39,6 +39,14 @@ function ownThread(setup: Setup, event: Event): Choice {
   return 'the event names no pull request, issue or build';
 }
 
+/** The event's build, which takes a reply that cannot go to its pull request. */
+export function buildInstead(setup: Setup, { refs, source }: Event): Destination | undefined {
+  const connection = setup.connectionName(source.connection ?? '');
+  if (!refs.pull_request || !refs.build || !setup.connections.get(connection)?.comments?.build)
+    return undefined;
+  return { connection, address: { kind: 'build', build: refs.build } };
+}
+
 function choose(setup: Setup, event: Event, target: string): Choice[] {
   const topic: Address = { kind: 'topic', key: event.series?.key ?? event.trace_id };
   const { group, restrictedIssue } = traitsOf(event);
@@ -85,6 +93,11 @@ export function destinationsOf(setup: Setup, event: Event, route: MatchedRoute, 
       destinations.set(choice.connection, choice);
     else undeliverable.push(cannotPost(choice.connection));
   }
+  const reachesPullRequest = [...destinations.values()].some(
+    ({ address }) => address.kind === 'pull_request',
+  );
+  const build = route.reply.includes(ORIGIN) && !reachesPullRequest ? buildInstead(setup, event) : undefined;
+  if (build) destinations.set(build.connection, build);
   const commit = report?.status && commitOf(setup, event);
   if (typeof commit === 'string') undeliverable.push(commit);
   return {

@@ -127,6 +127,19 @@ test.each([
   expect(recordsOf(await hub.send('ci', notification(job, 1, more)), 'report')).toHaveLength(1);
 });
 
+test('a reply that the pull request cannot take goes to the build', async () => {
+  const workspace = new TestRepository({ message: 'Not pushed' });
+  const stranger = openPull('e'.repeat(40));
+  expect((await build(workspace, ...ofPull(stranger))).page.description).toContain('failed');
+  expect(stranger.comments).toEqual([]);
+
+  github.fault = ({ method }) => (method === 'POST' ? 'forbidden' : undefined);
+  const { page, trace } = await build(workspace, ...ofPull(openPull(workspace.commits[0])));
+  github.fault = () => undefined;
+  expect(recordsOf(trace, 'dead_letter')).toHaveLength(1);
+  await expect.poll(() => page.description).toContain('failed');
+});
+
 test('a build that dies before any report sends its log', async () => {
   const { event, page } = await build(new TestRepository({}), 'feature/open');
   expect(event.tests).toBeUndefined();

@@ -3,7 +3,7 @@ import { isAskedFor } from '../../../schemas/asked-for.ts';
 import { Refused } from '../../../schemas/errors.ts';
 import type { Comments } from '../../../schemas/ports/reply.ts';
 import { now } from '../../../schemas/records.ts';
-import { openReply } from '../../policy/destinations.ts';
+import { buildInstead, openReply } from '../../policy/destinations.ts';
 import type { Quotas } from '../../policy/limits/quotas.ts';
 import type { Pauses } from '../../policy/pauses.ts';
 import type { Setup } from '../../policy/setup.ts';
@@ -64,16 +64,29 @@ export class Courier implements Worker {
   }
 
   async perform(task: TraceTask, signal: AbortSignal): Promise<Entry> {
+    let own: Outgoing | undefined;
     try {
       const { storm } = task;
-      if (!storm) return await this.#deliver(await loadOutgoing(this.parts, task, signal));
+      if (!storm) {
+        own = await loadOutgoing(this.parts, task, signal);
+        return await this.#deliver(own);
+      }
       if (task.name.startsWith(RECHECK))
         return await this.#deliver(await this.#storms.outgoingOf(task, storm, signal));
       return await this.#storms.tell(task, storm, signal, (outgoing) => this.#deliver(outgoing));
     } catch (error) {
       signal.throwIfAborted();
-      return failed(task, error, forADay, this.parts.setup.redact);
+      const step = failed(task, error, forADay, this.parts.setup.redact);
+      return own && step.tasks?.[0]?.state === 'dead' ? this.#withBuildInstead(own, step) : step;
     }
+  }
+
+  /** The dead letter stays, since someone must repair the forge's access. Meanwhile the verdict shows on the build. */
+  #withBuildInstead({ task, run, address }: Outgoing, deadLetter: Entry): Entry {
+    const isOwnReply =
+      address.kind === 'pull_request' && task.name === openReply(task.route, task.target).name;
+    const build = isOwnReply ? buildInstead(this.parts.setup, run.event) : undefined;
+    return build ? opening([openReply(task.route, build.connection)], deadLetter) : deadLetter;
   }
 
   #connection(name: string) {

@@ -5,7 +5,7 @@ import { statusOf } from '../../../schemas/events.ts';
 import type { Reply } from '../../../schemas/ports/reply.ts';
 import type { Destination, RecordOf } from '../../../schemas/records.ts';
 import { forStrangers, isReadByStrangers } from '../../policy/access/audience.ts';
-import { isDeliveredBy } from '../../policy/destinations.ts';
+import { buildInstead, isDeliveredBy } from '../../policy/destinations.ts';
 import type { Setup } from '../../policy/setup.ts';
 import type { TraceTask } from '../../store/index/tasks.ts';
 import type { Journal } from '../../store/journal/journal.ts';
@@ -39,7 +39,9 @@ export async function loadRun({ journal, setup }: Parts, trace: string, route: s
 
 export async function loadOutgoing(parts: Parts, task: TraceTask, signal: AbortSignal): Promise<Outgoing> {
   const run = await loadRun(parts, task.trace, task.route);
-  const destination = run.report.destinations.find(isDeliveredBy(task));
+  const destination = [...run.report.destinations, buildInstead(parts.setup, run.event) ?? []]
+    .flat()
+    .find(isDeliveredBy(task));
   if (!destination) throw new Refused(`the report names no destination on "${task.target}"`);
   return { task, run, signal, ...destination };
 }
