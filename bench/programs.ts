@@ -62,12 +62,12 @@ export function hubFolder(config: object, files: Record<string, string> = {}): s
   return dir;
 }
 
-export async function startHub(dir: string) {
-  const program = await startProgram([MAIN, 'serve'], dir);
+export async function startHub(dir: string, main = MAIN) {
+  const program = await startProgram([main, 'serve'], dir);
   const login: { url: string; token: string } = JSON.parse(
     readFileSync(join(dir, 'data/login.json'), 'utf8'),
   );
-  return { ...program, token: login.token, api: new HubClient(login) };
+  return { ...program, dir, token: login.token, api: new HubClient(login) };
 }
 
 export const percentile = (values: number[], share: number): number =>

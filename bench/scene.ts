@@ -8,7 +8,11 @@ import { hubFolder, startHub } from './programs.ts';
 export type Scene = Awaited<ReturnType<typeof startScene>>;
 
 /** A hub with the built-in agents, stand-ins for GitHub and Jira, and a project for each of these repositories. */
-export async function startScene(repositories: Record<string, string>, projectDefaults: object = {}) {
+export async function startScene(
+  repositories: Record<string, string>,
+  projectDefaults: object = {},
+  main?: string,
+) {
   const secret = randomUUID();
   const names = Object.keys(repositories);
   const jira = await startJira({ projects: names.map((name) => name.toUpperCase()) });
@@ -33,7 +37,7 @@ export async function startScene(repositories: Record<string, string>, projectDe
     projectDefaults,
     projects: Object.fromEntries(names.map((name) => [name, project(name)])),
   });
-  const hub = await startHub(dir);
+  const hub = await startHub(dir, main);
   const { api } = hub;
 
   /** Gives the trace id. */
