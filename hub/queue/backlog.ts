@@ -21,7 +21,7 @@ export interface Lane {
 /** One project's pending tasks. However many they are, it holds only the next few of each lane, and a timer. */
 export class Backlog {
   /** The tasks that are ready or in hand, until the index shows their next step. Any other copy is stale. */
-  readonly #known = new Map<string, TraceTask>();
+  readonly #known = new Map<string, { task: TraceTask; dueAt: number }>();
   readonly #lanes = new Map<string, Lane>();
 
   constructor(
@@ -38,7 +38,7 @@ export class Backlog {
 
   /** The later step of each task that has moved on unannounced, as while the index was being rebuilt. */
   overtaken(): TraceTask[] {
-    return [...this.#known.values()].flatMap((task) => {
+    return [...this.#known.values()].flatMap(({ task }) => {
       const latest = this.tasks.ofTrace(task.trace).find(({ name }) => name === task.name);
       return latest?.step === task.step ? [] : (latest ?? { ...task, state: 'skipped' });
     });
@@ -56,7 +56,12 @@ export class Backlog {
   }
 
   isCurrent(task: TraceTask): boolean {
-    return this.#known.get(keyOf(task)) === task;
+    return this.#known.get(keyOf(task))?.task === task;
+  }
+
+  /** By `performance.now()`, when it was found to be due. */
+  dueAt(task: TraceTask): number | undefined {
+    return this.#known.get(keyOf(task))?.dueAt;
   }
 
   /** The next task that is due. It stays first until the caller takes it from `ready`. */
@@ -96,7 +101,7 @@ export class Backlog {
   }
 
   #admit(task: TraceTask, lane: Lane): void {
-    this.#known.set(keyOf(task), task);
+    this.#known.set(keyOf(task), { task, dueAt: performance.now() });
     lane.ready.push(task);
   }
 

@@ -18,7 +18,7 @@ export interface Worker {
   /** How many of the group may be in hand. Zero leaves them waiting, until the slots are woken. */
   concurrency(task: TraceTask): number;
   /** Returns the task's next step. If it throws instead, the task stays as it is and comes up again. */
-  perform(task: TraceTask, signal: AbortSignal): Promise<Entry>;
+  perform(task: TraceTask, signal: AbortSignal, dueAt?: number): Promise<Entry>;
 }
 
 /** Hands one project's pending tasks to its workers, for one term. It stores nothing: a task ends only by a journalled step. */
@@ -83,7 +83,7 @@ export class Scheduler {
   async #perform(task: TraceTask, signal: AbortSignal): Promise<void> {
     const { journal, log } = this.parts;
     try {
-      const step = await this.workers[task.queue].perform(task, signal);
+      const step = await this.workers[task.queue].perform(task, signal, this.#backlog.dueAt(task));
       // A task that a person or an erasure has ended meanwhile takes no further step.
       if (!this.#backlog.isCurrent(task)) return;
       const [next] = step.tasks ?? [];

@@ -7,6 +7,8 @@ export interface ToolScope {
   event: Event;
   project: Project | undefined;
   signal: AbortSignal;
+  /** By `performance.now()`, a moment at which the run was waiting for its turn. */
+  dueAt?: number;
 }
 
 /** A handler throws `Refused` when asking again cannot help. */

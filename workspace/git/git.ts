@@ -1,10 +1,12 @@
 import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import type { Socket } from 'node:net';
 import { devNull } from 'node:os';
 import { resolve } from 'node:path';
-import { buffer } from 'node:stream/consumers';
 import { codeOf, Refused } from '../../schemas/errors.ts';
 
 const STDERR_KEPT = 4000;
+/** How long a process waits for another question. */
+export const IDLE_MS = 5000;
 
 /** Nothing of the hub's environment or of the machine's git settings reaches git. */
 const ENVIRONMENT = {
@@ -79,27 +81,51 @@ export class Git {
   /** Leaving the loop early ends the process. */
   async *stream(args: string[], options: GitOptions = {}): AsyncGenerator<Buffer> {
     const child = this.start(args, options);
-    let complaint = '';
-    child.stderr.on('data', (chunk) => {
-      complaint = `${complaint}${chunk}`.slice(-STDERR_KEPT);
-    });
-    const ended = new Promise<unknown>((end) => child.on('error', end).on('close', end));
+    const ending = endingOf(child, args, options);
     child.stdin.end(options.input);
     try {
       yield* child.stdout;
-      const status = await ended;
-      options.signal?.throwIfAborted();
-      if (status instanceof Error) throw startFailure(status);
-      if (status !== 0 && status !== options.alsoFine)
-        throw new GitFailure(complaint.trim() || `git ${args[0]} was interrupted`);
+      await ending();
     } finally {
       child.kill();
     }
   }
 
-  async text(args: string[], options?: GitOptions): Promise<string> {
-    return (await buffer(this.stream(args, options))).toString();
+  text(args: string[], options?: GitOptions): Promise<string> {
+    return textOf(this.stream(args, options));
   }
+}
+
+export async function textOf(output: AsyncIterable<Buffer>): Promise<string> {
+  const chunks: Buffer[] = [];
+  for await (const chunk of output) chunks.push(chunk);
+  return Buffer.concat(chunks).toString();
+}
+
+/** Gives a function that waits for the process to end, and fails if it did. */
+export function endingOf(
+  child: ChildProcessWithoutNullStreams,
+  [command]: string[],
+  { signal, alsoFine }: GitOptions = {},
+): () => Promise<void> {
+  let complaint = '';
+  child.stderr.on('data', (chunk) => {
+    complaint = `${complaint}${chunk}`.slice(-STDERR_KEPT);
+  });
+  const ended = new Promise<unknown>((end) => child.on('error', end).on('close', end));
+  return async () => {
+    const status = await ended;
+    signal?.throwIfAborted();
+    if (status instanceof Error) throw startFailure(status);
+    if (status !== 0 && status !== alsoFine)
+      throw new GitFailure(complaint.trim() || `git ${command} was interrupted`);
+  };
+}
+
+/** An idle process does not keep ours alive, and ends with it, when its input closes. */
+export function setBusy(child: ChildProcessWithoutNullStreams, isBusy: boolean): void {
+  for (const handle of [child, ...([child.stdin, child.stdout, child.stderr] as Socket[])])
+    handle[isBusy ? 'ref' : 'unref']();
 }
 
 export const startFailure = (error: Error): Error =>

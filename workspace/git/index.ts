@@ -12,7 +12,7 @@ import { Remote } from './remote.ts';
 import { Repository } from './repository.ts';
 import { handlersOn } from './tools/index.ts';
 
-/** How old a branch may be for a call that no webhook caused, such as an editor's. */
+/** How old a branch may be for a run that has queued, or a call that no webhook caused, such as an editor's. */
 const STALE_AFTER_MS = 30_000;
 
 export interface Repositories {
@@ -24,25 +24,26 @@ export interface Repositories {
 
 const firstCalls = new WeakMap<Event, number>();
 
-/** A run sees all that was pushed before it began, and fetches for that once. */
-function freshAt(event: Event): number {
+/** A run sees all that was pushed before it was due, and fetches for that once. So runs that queue share a fetch. */
+function freshAt({ event, dueAt = Number.POSITIVE_INFINITY }: ToolScope): number {
   if (!event.source.connection) return performance.now() - STALE_AFTER_MS;
   const firstCall = firstCalls.get(event) ?? performance.now();
   firstCalls.set(event, firstCall);
-  return firstCall;
+  return Math.max(Math.min(dueAt, firstCall), firstCall - STALE_AFTER_MS);
 }
 
 export function openRepositories(config: Config, connections: ReadonlyMap<string, Connection>): Repositories {
   const remoteOf = (repo: RepositorySettings) =>
     new Remote(repo, config.dir, connections.get(repo.forge ?? ''));
 
-  function locate({ project, event, signal }: ToolScope): { mirror: Mirror; repository: Repository } {
+  function locate(scope: ToolScope): { mirror: Mirror; repository: Repository } {
+    const { project, event, signal } = scope;
     if (!project) throw new Refused('this event belongs to no project, so it has no repository');
     const { repo, name } = project;
     if (!repo) throw new Refused(`project ${name} has no repository; set projects.${name}.repo`);
     const remote = remoteOf(repo);
     const mirror = Mirror.of(remote, config.dataDir);
-    const fresh = freshAt(event);
+    const fresh = freshAt(scope);
     const commitOf = (rev: string) => mirror.healing(signal, () => mirror.commitOf(rev, remote, fresh));
     const repository = new Repository(
       { git: mirror.git, objects: mirror.objects, commitOf },

@@ -1,10 +1,9 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
-import type { Socket } from 'node:net';
 import { setImmediate } from 'node:timers/promises';
 import { Unavailable } from '../../schemas/errors.ts';
-import { type Git, startFailure } from './git.ts';
+import { closeDiffTrees } from './diff-tree.ts';
+import { type Git, IDLE_MS, setBusy, startFailure } from './git.ts';
 
-const IDLE_MS = 5000;
 const NEWLINE = 10;
 /** How git begins to say that it cannot read what it has. It then calls the object missing. */
 const UNREADABLE =
@@ -86,11 +85,8 @@ class Batch {
     if (this.#waiting.length === 0) this.#setBusy(false);
   }
 
-  /** An idle process does not keep ours alive, and ends with it, when its input closes. */
   #setBusy(isBusy: boolean): void {
-    const { stdin, stdout, stderr } = this.#child;
-    for (const handle of [this.#child, ...([stdin, stdout, stderr] as Socket[])])
-      handle[isBusy ? 'ref' : 'unref']();
+    setBusy(this.#child, isBusy);
     clearTimeout(this.#idle);
     if (!isBusy) this.#idle = setTimeout(() => this.close(), IDLE_MS).unref();
   }
@@ -120,6 +116,7 @@ export class Objects {
   /** Lets go of the files that git holds open, after they have changed. */
   reopen(): void {
     for (const batch of Object.values(this.#batches)) batch.close();
+    closeDiffTrees(this.git);
   }
 
   async #ask(mode: Mode, name: string): Promise<Answer> {

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { endOfTurn } from '../../../bus/turn.ts';
 import { messageOf, Refused, Unavailable } from '../../../schemas/errors.ts';
 import type { Event } from '../../../schemas/events.ts';
 import { type CallAnswer, now, ofKind, type RecordOf, type TraceRecord } from '../../../schemas/records.ts';
@@ -22,6 +23,7 @@ export interface Attempt {
   dispatch: RecordOf<'dispatch'>;
   /** The trace's calls, intents and approvals so far, of any route and attempt. */
   earlier: readonly TraceRecord[];
+  dueAt?: number;
   /** Fails if another hub may have taken the run over. */
   assertHeld(): void;
 }
@@ -43,6 +45,8 @@ export class Broker {
   readonly #recorded = new Map<string, CallAnswer>();
   #unwritten: TraceRecord[];
   #approvedButRefused: Refused | undefined;
+  #lastWrite: Promise<unknown> = Promise.resolve();
+  #nextWrite: { records: TraceRecord[]; done: Promise<void> } | undefined;
 
   constructor(
     private readonly parts: Parts,
@@ -110,7 +114,7 @@ export class Broker {
 
   async #make(call: Call): Promise<unknown> {
     const { setup, toolbox, spending } = this.parts;
-    const { event, dispatch } = this.attempt;
+    const { event, dispatch, dueAt } = this.attempt;
     const { key, tool, args, signal } = call;
     if (!dispatch.grant.supported.includes(tool)) {
       const withheld = dispatch.grant.unsupported.find(({ capability }) => capability === tool);
@@ -119,7 +123,7 @@ export class Broker {
       );
     }
 
-    const scope = { event, project: setup.project(event.project), signal };
+    const scope = { event, project: setup.project(event.project), signal, dueAt };
     this.#requireConsent(call, toolbox.whyApprove(tool, args, scope.project));
     if (toolbox.contractOf(tool)?.writes) {
       await this.#write({ kind: 'intent', time: now(), route: dispatch.route, key, tool });
@@ -159,7 +163,22 @@ export class Broker {
     });
   }
 
-  async #write(record: TraceRecord): Promise<void> {
+  /** Calls that end while a write is under way share the next one. */
+  #write(record: TraceRecord): Promise<void> {
+    if (!this.#nextWrite) {
+      const records: TraceRecord[] = [];
+      const done = this.#lastWrite.then(endOfTurn).then(() => {
+        this.#nextWrite = undefined;
+        return this.#append(records);
+      });
+      this.#nextWrite = { records, done };
+      this.#lastWrite = done.catch(() => {});
+    }
+    this.#nextWrite.records.push(record);
+    return this.#nextWrite.done;
+  }
+
+  async #append(records: TraceRecord[]): Promise<void> {
     const { trace_id: trace, project } = this.attempt.event;
     const unwritten = this.takeUnwritten();
     try {
@@ -168,7 +187,7 @@ export class Broker {
         trace,
         project,
         id: randomUUID(),
-        records: [...unwritten, record],
+        records: [...unwritten, ...records],
       });
     } catch (error) {
       this.#unwritten = unwritten.concat(this.#unwritten);

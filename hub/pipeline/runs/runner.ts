@@ -58,7 +58,7 @@ export class Runner implements Worker {
     return setup.route(route)?.concurrency ?? agents.termsOf(target).grant.limits.concurrency;
   }
 
-  async perform(task: TraceTask, signal: AbortSignal): Promise<Entry> {
+  async perform(task: TraceTask, signal: AbortSignal, dueAt?: number): Promise<Entry> {
     const { setup, journal, agents } = this.parts;
     try {
       if (!agents.isAdmitted(task.target))
@@ -69,10 +69,16 @@ export class Runner implements Worker {
       if (held) return held;
 
       // A resumed run gets the very same event, or its calls would not match the recorded ones.
-      if (run.dispatch) return await this.#attempt(task, run, records, signal);
+      if (run.dispatch) return await this.#attempt(task, run, records, signal, dueAt);
 
       const completed = await completeEvent(setup, run.original, task.failures ?? 0, signal);
-      return await this.#attempt(task, { ...run, ...packEvent(this.parts, completed) }, records, signal);
+      return await this.#attempt(
+        task,
+        { ...run, ...packEvent(this.parts, completed) },
+        records,
+        signal,
+        dueAt,
+      );
     } catch (error) {
       // The journal, its keys or a service failed, and the agent had no part in it.
       return this.#failed(task, error, signal, forADay);
@@ -84,6 +90,7 @@ export class Runner implements Worker {
     run: RunRecord & { outcomes?: StoredOutcomes },
     earlier: TraceRecord[],
     signal: AbortSignal,
+    dueAt: number | undefined,
   ): Promise<Entry> {
     const { setup, agents, toolbox } = this.parts;
     const { event, outcomes } = run;
@@ -92,6 +99,7 @@ export class Runner implements Worker {
     const broker = new Broker(this.parts, {
       event,
       earlier,
+      dueAt,
       assertHeld: this.term.assertHeld,
       dispatch: {
         kind: 'dispatch',

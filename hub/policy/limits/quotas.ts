@@ -76,8 +76,10 @@ export class Quotas {
         if (used > quota.limit) return { quota, until, window };
         counted.push([name, windows]);
       }
-      for (const [name, windows] of counted)
-        this.#known.set(name, await this.#table.update(name, () => windows));
+      for (const [name, windows] of counted) {
+        await this.#table.set(name, windows);
+        this.#known.set(name, windows);
+      }
       return undefined;
     });
   }

@@ -22,18 +22,21 @@ export class StateTable<Schema extends z.ZodType> {
     name: string,
     change: (current: z.output<Schema> | undefined) => z.output<Schema>,
   ): Promise<z.output<Schema>> {
-    const path = this.#path(name);
     for (;;) {
       const { value, revision } = await this.#read(name);
       const next = change(value);
       try {
-        const sealed = encrypt(this.store.key, Buffer.from(JSON.stringify(next)), path);
-        await this.store.bucket.put(path, sealed, { previousSeq: revision });
+        await this.#write(name, next, revision);
         return next;
       } catch (error) {
         if (!isConflict(error)) throw error;
       }
     }
+  }
+
+  /** For a value that has one writer. */
+  set(name: string, value: z.output<Schema>): Promise<void> {
+    return this.#write(name, value);
   }
 
   async delete(name: string): Promise<void> {
@@ -73,6 +76,12 @@ export class StateTable<Schema extends z.ZodType> {
 
   #path(name: string): string {
     return `${this.table}.${name}`;
+  }
+
+  async #write(name: string, value: z.output<Schema>, previousSeq?: number): Promise<void> {
+    const path = this.#path(name);
+    const sealed = encrypt(this.store.key, Buffer.from(JSON.stringify(value)), path);
+    await this.store.bucket.put(path, sealed, { previousSeq });
   }
 
   async #read(name: string): Promise<{ value?: z.output<Schema>; revision: number }> {

@@ -1,6 +1,8 @@
 import type { Commit, FileEdit } from '../../../schemas/tools/repository.ts';
 import { nameOf } from '../../../text/paths.ts';
-import { COMMIT_FORMAT, parseCommit, rangeOf } from '../commits.ts';
+import { logOf, parseCommit } from '../commits.ts';
+import { diffTree } from '../diff-tree.ts';
+import { textOf } from '../git.ts';
 import type { Repository } from '../repository.ts';
 
 /** Longer histories are read by two processes at once. */
@@ -20,15 +22,13 @@ export interface Change {
 export interface PastCommit extends Omit<Commit, 'files'> {
   age: number;
   changes: Change[];
+  /** The names of all that it changed, even what agents may not see. */
+  touched: string[];
 }
 
-async function readChanges(repository: Repository, commits: PastCommit[]): Promise<void> {
+async function readChanges({ git, signal }: Repository, commits: PastCommit[]): Promise<void> {
   const byId = new Map(commits.map((commit) => [commit.commit, commit]));
-  const output = await repository.git.text(['diff-tree', '--stdin', '-r', '-z', '--root', '--no-renames'], {
-    input: commits.map(({ commit }) => `${commit}\n`).join(''),
-    env: { GIT_FLUSH: '0' },
-    signal: repository.signal,
-  });
+  const output = await textOf(diffTree(git, ['-z', '--no-renames'], [...byId.keys()], { signal }));
   let changes: Change[] = [];
   let fields: string[] | undefined;
   for (const record of output.split('\0')) {
@@ -67,15 +67,11 @@ export async function readHistory(
   repository: Repository,
   { rev, after, last }: { rev?: string; after?: string; last: number },
 ): Promise<PastCommit[]> {
-  const args = ['log', '-z', '--no-merges', '--date-order', `--max-count=${last}`, COMMIT_FORMAT];
-  const log = await repository.git.text([...args, ...(await rangeOf(repository, rev, after)), '--'], {
-    env: { GIT_FLUSH: '0' },
-    signal: repository.signal,
-  });
+  const log = await textOf(logOf(repository, { rev, after, limit: last, diff: ['--no-patch'] }));
   const commits: PastCommit[] = log
     .split('\0')
     .slice(0, -1)
-    .map((text, age) => ({ ...parseCommit(text), age, changes: [] }));
+    .map((text, age) => ({ ...parseCommit(text), age, changes: [], touched: [] }));
   const half = Math.ceil(commits.length / 2);
   const parts = commits.length > SHORT_HISTORY ? [commits.slice(0, half), commits.slice(half)] : [commits];
   await Promise.all(parts.map((part) => readChanges(repository, part)));
@@ -85,6 +81,7 @@ export async function readHistory(
     verdicts.get(path) ?? verdicts.set(path, repository.policy.allows(path)).get(path);
   const latestNames = new Map<string, string>();
   for (const commit of commits) {
+    commit.touched = commit.changes.map(({ name }) => name);
     commit.changes = joinMoves(commit.changes.filter(({ name }) => allows(name)));
     for (const change of commit.changes) {
       change.path = latestNames.get(change.name) ?? change.name;

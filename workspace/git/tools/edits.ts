@@ -1,5 +1,6 @@
 import type { ParsedArguments, ToolResult } from '../../../schemas/tools/index.ts';
 import type { FileEdit } from '../../../schemas/tools/repository.ts';
+import { diffTree } from '../diff-tree.ts';
 import { FileStory } from '../history/file-story.ts';
 import { type Change, type PastCommit, readHistory } from '../history/history.ts';
 import { hunksOf } from '../history/hunks.ts';
@@ -34,9 +35,11 @@ async function readPatches(repository: Repository, commits: PastCommit[]): Promi
   if (commits.length === 0) return [];
   const changes = commits.flatMap((commit) => commit.changes);
   const names = new Set(changes.flatMap(({ name, from }) => (from ? [name, from] : name)));
-  const options = ['--stdin', '-r', '--root', '--no-commit-id', '--full-index', '--unified=3', ...PLAIN_DIFF];
-  const output = repository.git.stream(['diff-tree', ...options, '--find-renames=20%', '--', ...names], {
-    input: commits.map(({ commit }) => `${commit}\n`).join(''),
+  // With no paths, one process serves every call.
+  const paths = commits.every(({ touched }) => touched.every((name) => names.has(name))) ? [] : names;
+  const options = ['--no-commit-id', '--full-index', '--unified=3', ...PLAIN_DIFF, '--find-renames=20%'];
+  const ids = commits.map(({ commit }) => commit);
+  const output = diffTree(repository.git, [...options, '--', ...paths], ids, {
     config: { 'core.bigFileThreshold': '512k' },
     signal: repository.signal,
   });
@@ -95,7 +98,7 @@ export async function gitEdits(
   }
 
   const commits: ToolResult<'git_edits'>['commits'] = [];
-  for (const { changes, body, ...commit } of history) {
+  for (const { changes, body, touched: _, ...commit } of history) {
     const examined = chosen.get(commit.commit) ?? [];
     if (examined.length === 0 && commit.age >= NEWEST_COMMITS) continue;
     const isIgnored = ignored.has(commit.commit);

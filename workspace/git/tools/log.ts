@@ -1,6 +1,6 @@
 import type { ParsedArguments, ToolResult } from '../../../schemas/tools/index.ts';
 import type { Commit } from '../../../schemas/tools/repository.ts';
-import { COMMIT_FORMAT, parseCommit, rangeOf } from '../commits.ts';
+import { logOf, parseCommit } from '../commits.ts';
 import { records } from '../git.ts';
 import { cleanPath } from '../paths.ts';
 import type { Repository } from '../repository.ts';
@@ -20,22 +20,25 @@ export async function gitLog(
   { rev, after, since, until, mentions, paths, limit }: ParsedArguments<'git_log'>,
 ): Promise<ToolResult<'git_log'>> {
   const isEverywhere = mentions && !rev;
-  const args = [
-    ...['log', '-z', '--no-merges', '--date-order', '--numstat', `--max-count=${limit}`, COMMIT_FORMAT],
-    ...PLAIN_DIFF,
-    ...(since ? [`--max-age=${secondsOf(since)}`] : []),
-    ...(until ? [`--min-age=${secondsOf(until)}`] : []),
-    ...(mentions ? ['--fixed-strings', ...mentions.map((text) => `--grep=${text}`)] : []),
+  const log = logOf(repository, {
     // Resolving a name brings a mirror's other refs up to date too.
-    ...(await rangeOf(repository, isEverywhere ? 'HEAD' : rev, after)),
-    ...(isEverywhere ? ['--all'] : []),
-    ...pathspecs(paths),
-  ];
+    rev: isEverywhere ? 'HEAD' : rev,
+    after,
+    limit,
+    diff: ['--numstat', ...PLAIN_DIFF],
+    filters: [
+      ...(since ? [`--max-age=${secondsOf(since)}`] : []),
+      ...(until ? [`--min-age=${secondsOf(until)}`] : []),
+      ...(mentions ? ['--fixed-strings', ...mentions.map((text) => `--grep=${text}`)] : []),
+      ...(isEverywhere ? ['--all'] : []),
+    ],
+    paths: pathspecs(paths).slice(1),
+  });
 
   const commits: Commit[] = [];
   /** A renamed file's counts are followed by its old name and its new one. */
   let change: { added: number; removed: number; names: string[]; namesDue: number } | undefined;
-  for await (const batch of records(repository.git.stream(args, { signal: repository.signal }), '\0')) {
+  for await (const batch of records(log, '\0')) {
     for (const record of batch.map(String)) {
       const [, added, removed, name] = (!change && /^\n?(\d+|-)\t(\d+|-)\t(.*)$/s.exec(record)) || [];
       if (change) change.names.push(record);
