@@ -1,6 +1,6 @@
 import { LRUCache } from 'lru-cache';
 import type { RepositorySettings } from '../../schemas/config/repository.ts';
-import { NotFound, Refused } from '../../schemas/errors.ts';
+import { NotFound, Refused, Unavailable } from '../../schemas/errors.ts';
 import { decodeLossy, markedEncoding } from '../../text/decode.ts';
 import { oneLine, shortCommit } from '../../text/wording.ts';
 import type { Git } from './git.ts';
@@ -9,6 +9,9 @@ import type { PathPolicy } from './paths.ts';
 
 export const LARGEST_FILE = 5 * 2 ** 20;
 const LARGEST_SOURCE = 2 ** 19;
+const SPACE = 32;
+/** In the mode of a tree's entry. */
+const KINDS = { mask: 0o170000, folder: 0o040000, submodule: 0o160000 };
 
 /** A name, then steps to ancestors. The rest of git's revision language could reach past the path policy. */
 const REVISION = /^(?![-/])(?!.*(\.\.|@\{))[^\p{Cc} ~^:?*[\\]+([~^]\d{0,9})*$/u;
@@ -85,13 +88,22 @@ export class Repository {
     return listing.filter(({ path }) => this.policy.allows(path));
   }
 
+  /** An entry of a tree is its mode, a space, its name, a zero byte and its id. */
   async #list(tree: string, folder: string): Promise<FileEntry[]> {
-    const output = await this.git.text(['ls-tree', '-r', '-z', '--full-tree', tree], { signal: this.signal });
-    return output.split('\0').flatMap((entry) => {
-      const tab = entry.indexOf('\t');
-      const [, type, id = ''] = entry.slice(0, tab).split(' ');
-      return type === 'blob' ? { path: (folder && `${folder}/`) + entry.slice(tab + 1), id } : [];
-    });
+    this.signal?.throwIfAborted();
+    const bytes = await this.objects.read({ id: tree });
+    const entries: (FileEntry[] | Promise<FileEntry[]>)[] = [];
+    for (let at = 0; at < bytes.length; ) {
+      const [space, zero] = [bytes.indexOf(SPACE, at), bytes.indexOf(0, at)];
+      if (space < 0 || zero < space) throw new Unavailable(`git cannot read the tree ${tree}`);
+      const kind = Number.parseInt(bytes.toString('latin1', at, space), 8) & KINDS.mask;
+      const path = (folder && `${folder}/`) + bytes.toString('utf8', space + 1, zero);
+      at = zero + 1 + tree.length / 2;
+      const id = bytes.toString('hex', zero + 1, at);
+      if (kind === KINDS.folder) entries.push(this.#list(id, path));
+      else if (kind !== KINDS.submodule) entries.push([{ path, id }]);
+    }
+    return (await Promise.all(entries)).flat();
   }
 
   /** The text of a file that is allowed, by its id or `commit:path`, unless it is binary or looks generated. */

@@ -22,12 +22,30 @@ function parseChanges(listing: string): { status: string; names: string[] }[] {
   const fields = listing.split('\0');
   const changes = [];
   for (let at = 0; at < fields.length - 1; ) {
-    const status = fields[at++] ?? '';
+    const status = fields[at++]?.split(' ').at(-1) ?? '';
     const names = fields.slice(at, at + (status.startsWith('R') ? 2 : 1));
     changes.push({ status, names });
     at += names.length;
   }
   return changes;
+}
+
+/** Git lists the changes, prints a zero byte more, and goes on with their patches. This passes on only those. */
+async function* afterListing(output: AsyncIterable<Buffer>, onListing: (listing: string) => void) {
+  let listed: Buffer[] | undefined = [];
+  for await (const chunk of output) {
+    if (!listed) {
+      yield chunk;
+      continue;
+    }
+    const isSplit = listed.at(-1)?.at(-1) === 0 && chunk[0] === 0;
+    const end = isSplit ? 0 : chunk.indexOf('\0\0') + 1;
+    listed.push(isSplit || end > 0 ? chunk.subarray(0, end) : chunk);
+    if (!isSplit && end === 0) continue;
+    onListing(Buffer.concat(listed).toString());
+    listed = undefined;
+    yield chunk.subarray(end + 1);
+  }
 }
 
 /** A page is named by the position of its first file, so that no page costs more than its own patches. */
@@ -48,15 +66,20 @@ export async function gitDiff(
     ...pathspecs(paths),
   ];
 
-  const changes = parseChanges(await git.text(diffTree('-z', '--name-status'), { signal }));
   const result: ToolResult<'git_diff'> = { diff: '', omitted: [] };
-  if (page >= changes.length) return result;
+  const first = page > 0 ? parseChanges(await git.text(diffTree('-z'), { signal }))[page] : undefined;
+  if (page > 0 && !first) return result;
 
-  const skip = page > 0 ? [`--skip-to=${changes[page]?.names.at(-1)}`] : [];
+  const skip = first ? [`--skip-to=${first.names.at(-1)}`] : [];
+  let changes: ReturnType<typeof parseChanges> = [];
+  const output = afterListing(
+    git.stream(diffTree('-z', '--raw', `--unified=${context}`, ...skip), { signal }),
+    (listing) => (changes = parseChanges(listing)),
+  );
   let position = page;
   let bytes = 0;
-  for await (const patch of patchesOf(git.stream(diffTree(`--unified=${context}`, ...skip), { signal }))) {
-    const { status, names = [] } = changes[position] ?? {};
+  for await (const patch of patchesOf(output)) {
+    const { status, names = [] } = changes[position - page] ?? {};
     const path = names.at(-1) ?? '';
     if (isSecretPath(path) && status !== 'D') result.omitted.push({ path, reason: 'secret' });
     else if (!names.every(policy.allows)) result.omitted.push({ path, reason: 'denied' });
