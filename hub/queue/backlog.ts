@@ -110,10 +110,10 @@ export class Backlog {
       const most = WINDOW + this.#known.size;
       const found = this.tasks.firstIn(lane.name, most);
       const later = found.find(({ waitMs }) => waitMs > 0);
-      lane.hasMore = found.length === most && !later;
+      const due = found.filter(({ task, waitMs }) => waitMs <= 0 && !this.#known.has(keyOf(task)));
+      lane.hasMore = due.length > WINDOW || (found.length === most && !later);
       if (later) this.#lookAgainIn(later.waitMs, lane);
-      for (const { task, waitMs } of found)
-        if (waitMs <= 0 && !this.#known.has(keyOf(task))) this.#admit(task, lane);
+      for (const { task } of due.slice(0, WINDOW)) this.#admit(task, lane);
     } catch (error) {
       // Every lane is looked at again when the index has recovered.
       if (!(error instanceof Unavailable)) throw error;

@@ -81,6 +81,18 @@ test('a long backlog is read a little at a time, in order, and holds up no other
   expect(Math.max(...reads.mock.results.map(({ value }) => value.length))).toBeLessThan(100);
 });
 
+test('the backlogs of many routes are each read a little at a time too', async () => {
+  const performed: string[] = [];
+  const { index, arrive, own } = bench(finishing(performed), () => 2);
+  for (let n = 0; n < 3000; n++) arrive(`trace${n}`, 'noisy', { since: n, route: `route${n % 5}` });
+  const reads = vi.spyOn(index.tasks, 'firstIn');
+  own('noisy');
+  await vi.advanceTimersByTimeAsync(0);
+
+  expect(performed).toHaveLength(3000);
+  expect(Math.max(...reads.mock.calls.map(([, most]) => most))).toBeLessThan(400);
+});
+
 test('tasks that wait for a quota say so once, however often it opens and closes', async () => {
   let room = 10;
   let opens = Date.now();
