@@ -107,6 +107,20 @@ test("a provisional report starts no comment, and gives way to its build's next"
   expect(comments()).toEqual([expect.not.stringContaining(trace_id)]);
 });
 
+test('a report that changes nothing in a comment causes no edit', async () => {
+  const { target, comments } = open();
+  const part = (name: string, result: string) =>
+    hub.send(`${target('unit', 1, OLD)}&part=${name}`, junit(result));
+  const edits = () => github.requests.filter(({ method }) => method === 'PATCH').length;
+  await part('fast', 'red');
+  const before = edits();
+
+  await part('slow', 'green');
+  expect(edits()).toBe(before);
+  const { trace_id } = await part('slowest', 'red');
+  expect(comments()).toEqual([expect.stringContaining(trace_id)]);
+});
+
 test('a green job never hides a red one', async () => {
   const { build, comments } = open();
 

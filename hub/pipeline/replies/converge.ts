@@ -9,8 +9,10 @@ export interface Conversation {
   thread: Thread;
   term: Term;
   state: ThreadState;
-  /** Stores a change to `state`. */
-  save(change: Partial<ThreadState>): Promise<void>;
+  /** Changes `state`, and leaves storing that to the next `save`. */
+  stage(change: Partial<ThreadState>): void;
+  /** Stores a change to `state`, with any that was staged. */
+  save(change?: Partial<ThreadState>): Promise<void>;
 }
 
 /** Why nothing was written, and until when if that will change. */
@@ -40,10 +42,11 @@ export async function keepOldest({ comments, thread, term }: Conversation): Prom
 }
 
 async function tryUpdate(
-  { comments, thread, term }: Conversation,
+  { comments, thread, term, save }: Conversation,
   posted: Posted,
   reply: Reply,
 ): Promise<boolean> {
+  await save();
   term.assertHeld();
   try {
     await comments.update(thread, posted, reply);

@@ -1,3 +1,5 @@
+import { hash } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
 import { Refused } from '../../../schemas/errors.ts';
 import type { Comments, Posted } from '../../../schemas/ports/reply.ts';
 import { traitsOf } from '../../basics/event-types.ts';
@@ -25,6 +27,8 @@ interface Parts {
   journal: Journal;
 }
 
+/** No service takes more. */
+const LONGEST_COMMENT = 1_000_000;
 const EMPTY: ThreadState = { series: {} };
 const ALL_CLEAR: Held = { held: 'all is well, and there is no earlier comment to update' };
 
@@ -38,6 +42,8 @@ class Overtaken extends Error {}
 export class Threads {
   readonly #turns = new Turns();
   readonly #limits: ReplyLimits;
+  /** By marker, a digest of what this term last wrote. */
+  readonly #written = new LRUCache<string, string>({ max: 200 });
 
   constructor(
     private readonly parts: Parts,
@@ -57,8 +63,10 @@ export class Threads {
       // Most builds are green, and nothing can overtake one in its own description, so it needs no state.
       if (thread.address.kind === 'build' && isNoNews(report) && !hasSpoken) return ALL_CLEAR;
 
-      if (!outgoing.task.storm && !(await this.#takeIn(conversation, outgoing, section)))
+      if (!outgoing.task.storm && !this.#takeIn(conversation, outgoing, section))
         return { held: 'the comment already shows a newer report' };
+      // A first report is stored together with the intent to create its comment.
+      if (hasSpoken) await conversation.save();
 
       const held =
         (await this.#limits.muted(outgoing, state.posted)) ??
@@ -68,7 +76,7 @@ export class Threads {
       const shown = conversation.state;
       const runs = await this.#runsShown(shown, outgoing);
       const reply = replyOf(this.parts, outgoing, runs);
-      const outcome = await ensureComment(conversation, reply, async () => {
+      const outcome = await this.#show(conversation, reply, async () => {
         if (runs.every((run) => isNoNews(run.report))) return ALL_CLEAR;
         return state.creatingSince === undefined ? this.#limits.tooManyTickets(outgoing) : undefined;
       });
@@ -93,6 +101,25 @@ export class Threads {
     });
   }
 
+  /** As `ensureComment`, but one that was last made to say just this is left alone. */
+  async #show(...[conversation, reply, whyNotCreate]: Parameters<typeof ensureComment>) {
+    const { thread, state } = conversation;
+    // A ticket or a chat message also has a title and a status.
+    if (thread.address.kind === 'topic') return ensureComment(conversation, reply, whyNotCreate);
+
+    // Another project's owner writes only after it has changed the pointers.
+    const pointers = Object.values(state.series).map(({ reports }) => reports);
+    const text = JSON.stringify([pointers, reply.document(LONGEST_COMMENT)]);
+    const digestAt = ({ id }: Posted) => hash('sha256', id + text);
+    if (state.posted && this.#written.get(thread.marker) === digestAt(state.posted))
+      return { action: 'updated', posted: state.posted, inDoubt: false } satisfies Converged;
+
+    this.#written.delete(thread.marker);
+    const outcome = await ensureComment(conversation, reply, whyNotCreate);
+    if ('posted' in outcome && !outcome.inDoubt) this.#written.set(thread.marker, digestAt(outcome.posted));
+    return outcome;
+  }
+
   async #converse<Result>(
     comments: Comments,
     outgoing: Outgoing,
@@ -104,23 +131,35 @@ export class Threads {
     const table = threadTable(state, address.kind);
 
     const attempt = async (): Promise<Result> => {
+      let stored = (await table.get(marker)) ?? EMPTY;
+      let staged: Partial<ThreadState> = {};
       const conversation: Conversation = {
         comments,
         thread: { address, marker, project: setup.project(project), signal },
         term: this.term,
-        state: (await table.get(marker)) ?? EMPTY,
-        save: async (change) => {
+        state: stored,
+        stage: (change) => {
+          Object.assign(staged, change);
+          conversation.state = { ...stored, ...staged };
+        },
+        save: async (more) => {
+          const change = { ...staged, ...more };
+          staged = {};
+          if (Object.keys(change).length === 0) return;
           this.term.assertHeld();
-          conversation.state = await table.update(marker, (current = EMPTY) => {
-            if (differIn(change, current, conversation.state)) throw new Overtaken();
+          stored = await table.update(marker, (current = EMPTY) => {
+            if (differIn(change, current, stored)) throw new Overtaken();
             return { ...current, ...change };
           });
+          conversation.state = stored;
         },
       };
-      return talk(conversation, section).catch((error: unknown) => {
-        if (error instanceof Overtaken) return attempt();
-        throw error;
-      });
+      return talk(conversation, section)
+        .finally(conversation.save)
+        .catch((error: unknown) => {
+          if (error instanceof Overtaken) return attempt();
+          throw error;
+        });
     };
     return this.#turns.take(marker, attempt);
   }
@@ -162,12 +201,12 @@ export class Threads {
   }
 
   /** Gives the report its section, unless it has been overtaken. */
-  async #takeIn({ state, save }: Conversation, outgoing: Outgoing, section: string): Promise<boolean> {
+  #takeIn({ state, stage }: Conversation, outgoing: Outgoing, section: string): boolean {
     const incoming = this.#incoming(outgoing);
     const merged = mergeReport(state.series[section], incoming);
     const isFiring = !!traitsOf(outgoing.run.event).group && !incoming.report.clear;
     const others = isFiring ? withoutEnded(state.series) : state.series;
-    if (merged) await save({ series: { ...others, [section]: merged } });
+    if (merged) stage({ series: { ...others, [section]: merged } });
     return merged !== undefined;
   }
 
