@@ -11,7 +11,7 @@ import { measureAlerts } from './throughput/alerts.ts';
 import { measureBuilds } from './throughput/builds.ts';
 import { measureHubs } from './throughput/hubs.ts';
 
-const { EVENTS = 5000, COMPARE, RESTATE } = process.env;
+const { EVENTS = 4000, COMPARE, RESTATE } = process.env;
 const events = Number(EVENTS);
 const versions = { signalbox: MAIN, ...(COMPARE && { compared: resolve(COMPARE, 'dist/cli/main.js') }) };
 
