@@ -34,7 +34,8 @@ import { chains } from './server/operations/chains.ts';
 import { deadLetters } from './server/operations/dead-letters.ts';
 import { doctor } from './server/operations/doctor.ts';
 import { fixRequests } from './server/operations/fix.ts';
-import { testHistory } from './server/operations/flaky-tests.ts';
+import { openHistory, testHistory } from './server/operations/flaky-tests.ts';
+import { gate } from './server/operations/gate.ts';
 import { keyManagement } from './server/operations/keys.ts';
 import { machines } from './server/operations/machines.ts';
 import { replay } from './server/operations/replay.ts';
@@ -43,12 +44,14 @@ import { traces } from './server/operations/traces.ts';
 
 function featuresOf(parts: HubParts): Feature[] {
   const auditing = auditParts(parts);
+  const history = openHistory(parts);
   const features: Feature[] = [
     // The pipeline
     catchUp(parts),
     dispatch(parts),
     mounts(parts),
-    testHistory(parts),
+    testHistory(parts, history),
+    gate(parts, history),
     approvals(parts),
     // The record
     auditUpkeep(parts, auditing),

@@ -279,3 +279,44 @@ describe("a commit's jobs", () => {
 test('a renamed project keeps its history', async () => {
   expect(await last([change({ project: 'new-shop', failures: [FLAKE] })])).toMatch(/^success/);
 });
+
+describe('quarantine', () => {
+  const holding = (name: string, is_by_evidence: boolean) => ({
+    answers: {
+      quarantined_tests: () => ({
+        tests: [{ class_name: 'shop.CartTest', name, is_by_evidence, expires: '2030-01-02T00:00:00.000Z' }],
+      }),
+    },
+  });
+  const again = (number: number, failed = FLAKE) =>
+    change({ commit: `${number}`.repeat(40), failures: [failed] }, number);
+
+  test("a person's covers any failure of that test, and no other", async () => {
+    expect(await last([again(1, BREAK)], holding('tax', false))).toMatch(/^success.*until 2030-01-02/);
+    expect(await last([again(1, BREAK)], holding('total', false))).toMatch(/^failure/);
+  });
+
+  test('one by evidence covers the flake twice running, but not a third time or a new failure', async () => {
+    const states = async (world: object) =>
+      (await gate([again(1), again(2), again(3)], { history, ...world })).map((said) => said.split(':')[0]);
+    expect(await states({})).toEqual(['success', 'failure', 'failure']);
+    expect(await states(holding('total', true))).toEqual(['success', 'success', 'failure']);
+    expect(await last([again(1, failure('total', 'price is undefined'))], holding('total', true))).toMatch(
+      /^failure/,
+    );
+  });
+});
+
+test.each([
+  ['a flake', { failures: [FLAKE] }, true],
+  ['an outage', { failures: [], log: 'write /tmp/x: no space left on device\n' }, true],
+  ['a real break beside a flake', { failures: [FLAKE, BREAK] }, false],
+  ['a compile error', { failures: [], log: "a.ts(3,1): error TS2304: Cannot find name 'x'.\n" }, false],
+  ['a build that may still be running', { failures: [FLAKE], part: 'a' }, false],
+])('whether %s is run again', async (_, options, isRerun) => {
+  const answers = {
+    project: () => ({ has_repository: false, services: {}, known_causes: [], allows_reruns: true }),
+    rerun_once: () => ({ started: true }),
+  };
+  expect((await last([change(options)], { answers })).includes('Running again.')).toBe(isRerun);
+});

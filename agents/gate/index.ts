@@ -9,6 +9,8 @@ export default defineAgent({
   handles: ['test_result'],
   needs: [
     'commit_builds',
+    'quarantined_tests',
+    'rerun_once',
     'project',
     ...PAST_NEEDS,
     'build_details',

@@ -34,8 +34,8 @@ function listOf(title: string, items: string[]): Evidence[] {
 const lineOf = (failure: FailedTest) =>
   `${code(testName(failure.test))}: ${ruleOf(failure)}. ${failure.message}`;
 
-export const reportOn = (decision: Decision, findings: Finding[]): ReportInput => ({
-  title: titleOf(decision),
+export const reportOn = (decision: Decision, findings: Finding[], isRerun: boolean): ReportInput => ({
+  title: `${isRerun ? 'Running again. ' : ''}${titleOf(decision)}`,
   verdict: decision.state,
   status: { name: 'tests', state: decision.state },
   findings,

@@ -40,6 +40,13 @@ export function* crossCheck(config: Config): Iterable<Problem> {
         path: ['projects', name, 'gate'],
         message: 'it needs repo.forge and repo.name to set statuses on',
       };
+    yield* known('connection', connections, gate?.quarantine.ticketsTo, [
+      'projects',
+      name,
+      'gate',
+      'quarantine',
+      'ticketsTo',
+    ]);
     for (const target of incidentsTo)
       yield* known('connection', connections, target, ['projects', name, 'incidentsTo']);
   }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { TraceId } from '../names.ts';
+import { Timestamp, TraceId } from '../names.ts';
 import { Finding } from '../report.ts';
+import { TestName } from '../test-report.ts';
 import type { ToolContracts } from './contract.ts';
 import { testHistoryTools, WholeBuild } from './test-history.ts';
 
@@ -54,5 +55,22 @@ export const gateTools = {
     input: testHistoryTools.test_history.input,
     output: CommitBuilds,
     timeoutMs: 120_000,
+  },
+  quarantined_tests: {
+    description: "Those of this event's failed tests that are in quarantine.",
+    input: z.strictObject({}),
+    output: z.object({
+      tests: z.array(TestName.extend({ is_by_evidence: z.boolean(), expires: Timestamp })),
+    }),
+  },
+  rerun_once: {
+    description:
+      "Runs this event's build again, if the project's gate.rerunsPerDay allows and its job has had no re-run on this commit.",
+    input: z.strictObject({}),
+    output: z.object({ started: z.boolean() }),
+    writes: true,
+    repeatable: true,
+    // The project's budget is its consent.
+    approval: () => undefined,
   },
 } satisfies ToolContracts;

@@ -18,6 +18,7 @@ export const hubTools = {
       has_repository: z.boolean(),
       services: z.record(z.string(), z.object({ paths: z.array(z.string()) })),
       known_causes: z.array(KnownCause),
+      allows_reruns: z.boolean().optional(),
     }),
   },
   history: {

@@ -3,6 +3,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { startGitHub } from '../../cli/demo/stand-ins/github.ts';
 import { TestRepository } from '../support/git.ts';
 import { recordsOf, SECRET, TestHub } from '../support/hub.ts';
+import { testJira } from '../support/jira.ts';
 import { cleanUp } from '../support/scratch.ts';
 
 const TOKEN = 'stand-in-token';
@@ -15,6 +16,7 @@ const junit = (tests: Record<string, string>) =>
 
 let github: Awaited<ReturnType<typeof startGitHub>>;
 let hub: TestHub;
+let jira: Awaited<ReturnType<typeof testJira>>;
 let git: TestRepository;
 
 const hosted = () => github.repository('acme/shop');
@@ -37,15 +39,18 @@ beforeAll(async () => {
   git = new TestRepository({ files: { 'tests/test_cart.py': 'pass\n', CODEOWNERS: '/tests/ @acme/cart\n' } });
   github = await startGitHub({ token: TOKEN, repositories: { 'acme/shop': { maintainers: ['dana'] } } });
   cleanUp(github.close);
+  jira = await testJira({ projects: ['SHOP'] });
+  const quarantine = { afterFlakes: 3, cleanRuns: 2, ticketsTo: 'tickets' };
   const repo = { url: git.dir, forge: 'code', name: 'acme/shop' };
   hub = await TestHub.start({
     publicUrl: 'https://hub.example',
     connections: {
       ci: { type: 'jenkins', webhookSecret: SECRET },
+      tickets: jira.connection,
       code: { type: 'github', url: github.url, token: TOKEN, webhookSecret: SECRET },
     },
     projects: {
-      shop: { repo, jenkinsJobs: 'shop/**', gate: true },
+      shop: { repo, jenkinsJobs: 'shop/**', jiraProject: 'SHOP', gate: { quarantine } },
       site: { repo, jenkinsJobs: 'site/**', gate: true },
       docs: { repo, jenkinsJobs: 'docs/**' },
     },
@@ -120,4 +125,90 @@ test('of projects that share a repository the worst shows, and one with no gate 
   expect(status().state).toBe('failure');
   await hub.send(...upload({ test_tax: '' }, 'parts=1', 'site/check', 2));
   expect(status().state).toBe('success');
+});
+
+test("a person's quarantine lets a test through, has an owner and one ticket, and ends after clean runs", async () => {
+  const failed = async () => {
+    const { upload, status } = open();
+    await hub.send(...upload({ test_stock: BREAK }));
+    return status();
+  };
+  const listed = async () =>
+    (await hub.api('GET', '/quarantine')).tests.find(({ name }) => name === 'test_stock');
+  expect((await failed()).state).toBe('failure');
+  const added = await hub.cli(
+    'quarantine',
+    'add',
+    'test_stock',
+    '--project',
+    'shop',
+    '--reason',
+    'It races',
+    '--json',
+  );
+  expect(added.json).toMatchObject({ class_name: 'tests.test_cart', owners: ['@acme/cart'] });
+  expect(await failed()).toMatchObject({
+    state: 'success',
+    description: expect.stringContaining('quarantined'),
+  });
+  expect((await hub.api('GET', '/gate/decisions?limit=1')).decisions).toMatchObject([
+    { state: 'success', excused: [{ name: 'test_stock', verdict: 'quarantined' }] },
+  ]);
+  await expect.poll(listed).toMatchObject({ ticket_url: expect.stringContaining('SHOP-') });
+
+  for (const _ of [1, 2]) await hub.send(...open().upload({ test_stock: '' }));
+  await expect
+    .poll(() => jira.site.issues)
+    .toMatchObject([{ summary: 'Out of quarantine: tests.test_cart test_stock' }]);
+  expect((await listed()).ended.why).toBe('it passed 2 runs in a row');
+  expect((await failed()).state).toBe('failure');
+});
+
+test('a quarantine expires, can be ended, and needs a test that has failed and a project with a gate', async () => {
+  const add = (project: string, test: string, time = '1d') =>
+    hub.api('POST', '/quarantine', { project, test, reason: 'It races', for: time });
+  expect(await add('site', 'test_none')).toMatchObject({ status: 404 });
+  expect((await add('docs', 'test_tax')).error).toContain('has no gate');
+
+  await add('site', 'test_tax');
+  const ended = await hub.api('POST', '/quarantine/end', { project: 'site', test: 'test_cart.test_tax' });
+  expect(ended.ended.why).toMatch(/ended it$/);
+  await add('site', 'test_tax', '1ms');
+  const { upload, status } = open();
+  await hub.send(...upload({ test_tax: BREAK }, 'parts=1', 'site/expiry'));
+  expect(status().state).toBe('failure');
+});
+
+test('a test that keeps flaking is quarantined by evidence', async () => {
+  const retried = '<flakyFailure message="the cart was not ready"/>';
+  for (const build of [1, 2, 3])
+    await hub.send(
+      ...post(`job=shop/night&build=${build}&branch=main&commit=${git.commits[0]}`, { test_pay: retried }),
+    );
+  await expect
+    .poll(async () => (await hub.api('GET', '/quarantine?project=shop')).tests)
+    .toContainEqual(expect.objectContaining({ name: 'test_pay', reason: 'It flaked 3 times in 30 days.' }));
+});
+
+test('a trial judges each past build by what was known then, and finds the excuse that proved real', async () => {
+  const onMain = (build: number, test_link: string) =>
+    hub.send(
+      ...post(`job=docs/main&build=${build}&branch=main&commit=${git.commits[0]}&parts=1`, { test_link }),
+    );
+  await onMain(1, FLAKE);
+  await onMain(2, '');
+  const { pull, status } = open();
+  for (const build of [1, 2, 3]) {
+    pull.commits.push(git.pullRequest(100 + build, { files: { 'README.md': `Try ${build}\n` } }));
+    const query = `job=docs/links&build=${build}&pr=${pull.number}&commit=${pull.commits.at(-1)}&parts=1`;
+    await hub.send(...post(query, { test_link: FLAKE }));
+  }
+
+  const [trial] = (await hub.cli('gate', 'try', '--since', '30d', '--project', 'docs', '--json')).json.trials;
+  expect(trial).toMatchObject({
+    outcomes: { success: 1 },
+    excused: [{ job: 'docs/links', number: 1, name: 'test_link', verdict: 'flaky', later: 'kept_failing' }],
+    proved_real: 1,
+  });
+  expect(status()).toBeUndefined();
 });

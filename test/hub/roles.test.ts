@@ -11,11 +11,11 @@ const AUDITORS = ['auditor', 'admin'];
 const OPEN_TO: [string[], RegExp][] = [
   [
     EVERYONE,
-    /^GET \/(me|overview|open-work|flaky-tests|routes|dead-letters|chain|traces(\/\{id\}\/(summary|steps))?)$/,
+    /^GET \/(me|overview|open-work|flaky-tests|quarantine|gate\/decisions|routes|dead-letters|chain|traces(\/\{id\}\/(summary|steps))?)$/,
   ],
   [
     DEVELOPERS,
-    /^GET \/approvals$|^POST \/(approvals\/.*|dead-letters\/(retry|dismiss)|traces\/\{id\}\/fix)$/,
+    /^GET \/approvals$|^POST \/(approvals\/.*|gate\/try|quarantine(\/end)?|dead-letters\/(retry|dismiss)|traces\/\{id\}\/fix)$/,
   ],
   [
     AUDITORS,

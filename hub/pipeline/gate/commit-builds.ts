@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { globMatcher } from '../../../schemas/config/matching.ts';
-import { Refused, Unavailable } from '../../../schemas/errors.ts';
+import { Unavailable } from '../../../schemas/errors.ts';
 import type { Event } from '../../../schemas/events.ts';
 import { ofKind } from '../../../schemas/records.ts';
 import type { CommitBuilds, CommitResult } from '../../../schemas/tools/gate.ts';
@@ -11,7 +11,7 @@ import type { Journal } from '../../store/journal/journal.ts';
 import { type Build, wholeOf } from '../../store/test-history/build.ts';
 import type { CommitHistory } from '../../store/test-history/commit.ts';
 import type { TestHistory } from '../../store/test-history/history.ts';
-import { readResult } from '../../store/test-history/reader.ts';
+import { readResult, unlessDamaged } from '../../store/test-history/reader.ts';
 import type { Agents } from '../agents/agents.ts';
 
 interface Parts {
@@ -87,10 +87,7 @@ export async function commitBuilds(
   const judgingOf: Judging = async (trace) => {
     const state = runOf(trace)?.state;
     if (state !== 'done') return { is_awaited: state === 'pending' };
-    const records = await journal.read(trace, ['report']).catch((error: unknown) => {
-      if (error instanceof Refused) return [];
-      throw error;
-    });
+    const records = (await unlessDamaged(journal.read(trace, ['report']))) ?? [];
     const findings = ofKind(records, 'report').find((each) => each.route === route)?.report.findings;
     return { findings, is_awaited: false };
   };

@@ -3,8 +3,6 @@ import { FlakyTests } from '../../../schemas/api/console.ts';
 import { Name } from '../../../schemas/names.ts';
 import { projectsFor } from '../../audit/traces/summary.ts';
 import type { Chores } from '../../basics/chores.ts';
-import type { Agents } from '../../pipeline/agents/agents.ts';
-import { commitBuilds } from '../../pipeline/gate/commit-builds.ts';
 import { uploadReader } from '../../pipeline/runs/tools/old-uploads.ts';
 import type { Toolbox } from '../../pipeline/runs/tools/toolbox.ts';
 import { isFromStranger } from '../../policy/limits/strangers.ts';
@@ -24,27 +22,25 @@ interface Parts {
   state: State;
   index: Index;
   journal: Journal;
-  agents: Agents;
   toolbox: Toolbox;
 }
 
 const READ_EVERY_MS = 1000;
 
-/** Wires the history to agents and to the console. */
-export function testHistory(parts: Parts): Feature {
-  const { index, journal, keyring, toolbox, chores } = parts;
-  const history = new TestHistory({
-    index,
-    journal,
-    keyring,
+export const openHistory = (parts: Parts): TestHistory =>
+  new TestHistory({
+    index: parts.index,
+    journal: parts.journal,
+    keyring: parts.keyring,
     names: parts.setup.names,
     readUpload: uploadReader(() => parts.setup),
     isFromStranger: (event) => isFromStranger(parts, event, parts.setup.project(event.project)),
   });
-  toolbox.add({
-    test_history: ({ base }, { event }) => history.about(event, base),
-    commit_builds: ({ base }, { event, signal }) => commitBuilds(parts, history, { event, base, signal }),
-  });
+
+/** Wires the history to agents and to the console. */
+export function testHistory(parts: Parts, history: TestHistory): Feature {
+  const { index, toolbox, chores } = parts;
+  toolbox.add({ test_history: ({ base }, { event }) => history.about(event, base) });
 
   const flakyTests = operation({
     method: 'GET',

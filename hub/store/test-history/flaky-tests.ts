@@ -1,7 +1,8 @@
 import type { FlakyTest } from '../../../schemas/api/console.ts';
-import type { TestResultEvent } from '../../../schemas/events.ts';
+import type { Journal } from '../journal/journal.ts';
 import { type FailedRun, failedRunsOf, flakesAmong, REMEMBERED_MS } from './flakes.ts';
 import type { Ledger } from './ledger.ts';
+import { nameFailure } from './named.ts';
 
 export interface Flaky {
   ledger: Ledger;
@@ -23,20 +24,18 @@ export function flakyIn(ledger: Ledger, sequences: number[]): Flaky[] {
 
 /** The index holds no name, so that comes from the trace of the newest flake. */
 export async function describeFlaky(
-  { ledger, test, flakes }: Flaky,
-  readEvent: (trace: string) => Promise<TestResultEvent | undefined>,
+  { ledger, flakes }: Flaky,
+  journal: Pick<Journal, 'read'>,
 ): Promise<FlakyTest | undefined> {
   const [{ build, failure }] = flakes;
   const part = build.parts.find(({ sequence }) => sequence === failure.sequence) ?? build.head;
-  const event = await readEvent(part.trace);
-  const { failures = [], flaky = [] } = event?.tests ?? {};
-  const named = [...failures, ...flaky].find((each) => ledger.hashes.test(each) === test);
+  const named = await nameFailure(journal, ledger, failure);
   const count = (kind: FailedRun['flake']) => flakes.filter(({ flake }) => flake === kind).length;
   return (
     named && {
-      project: event?.project,
-      class_name: named.class_name,
-      name: named.name,
+      project: named.event.project,
+      class_name: named.test.class_name,
+      name: named.test.name,
       retried: count('retried'),
       contradicted: count('contradicted'),
       came_and_went: count('came_and_went'),

@@ -63,9 +63,10 @@ export class TestHistory {
     return unread.length > 0;
   }
 
-  async about(event: Event, base: string[]): Promise<Answer> {
+  /** `through` is a `sequence`: the answer is the one that would have been given then. */
+  async about(event: Event, base: string[], through?: number): Promise<Answer> {
     assertBuild(event);
-    const ledger = await this.#ledgerOf(event.project);
+    const ledger = await this.ledgerOf(event.project, { through });
     const isTriaged = (trace: string) =>
       this.parts.index.tasks
         .ofTrace(trace)
@@ -73,9 +74,9 @@ export class TestHistory {
     return answer(ledger, { event, base, build: this.#buildOf(event, ledger), isTriaged });
   }
 
-  async ofCommit(event: Event, base: string[]): Promise<CommitHistory> {
+  async ofCommit(event: Event, base: string[], through?: number): Promise<CommitHistory> {
     assertBuild(event);
-    return commitHistory(await this.#ledgerOf(event.project), event.refs, base);
+    return commitHistory(await this.ledgerOf(event.project, { through }), event.refs, base);
   }
 
   /** Flakiest first. `null` stands for builds of no project. */
@@ -84,28 +85,27 @@ export class TestHistory {
     let results = 0;
     const byId = new Map(projects.map((name) => [this.parts.names.idOf('projects', name ?? ''), name]));
     for (const project of byId.values()) {
-      const ledger = await this.#ledgerOf(project ?? undefined);
+      const ledger = await this.ledgerOf(project ?? undefined);
       const sequences = ledger.newestResults(RANKED_RESULTS);
       results += sequences.length;
       found.push(...flakyIn(ledger, sequences));
     }
-    const readEvent = async (trace: string) => (await readResult(this.parts.journal, trace))?.event;
     const listed = found.sort((a, b) => b.flakes.length - a.flakes.length).slice(0, LISTED);
-    const tests = await Promise.all(listed.map((flaky) => describeFlaky(flaky, readEvent)));
+    const tests = await Promise.all(listed.map((flaky) => describeFlaky(flaky, this.parts.journal)));
     return { results, tests: tests.filter((test) => test !== undefined) };
   }
 
   /** For one question. It waits for the project's recent results only, since a rebuilt index may have years to read. */
-  async #ledgerOf(project: string | undefined): Promise<Ledger> {
+  async ledgerOf(
+    project: string | undefined,
+    { since = Date.now() - REMEMBERED_MS, through }: { since?: number; through?: number } = {},
+  ): Promise<Ledger> {
     const { tests } = this.parts.index;
     // Those that come meanwhile are not waited for, or a flood would never let this end.
-    const unread = tests.unreadIn(
-      this.parts.names.allOf('projects', project ?? ''),
-      Date.now() - REMEMBERED_MS,
-    );
+    const unread = tests.unreadIn(this.parts.names.allOf('projects', project ?? ''), since);
     while (unread.length > 0)
       await Promise.all(unread.splice(0, READ_AT_ONCE).map((each) => this.#readOnce(each)));
-    return new Ledger(tests, this.#hashes(project), this.#partOf);
+    return new Ledger(tests, this.hashesOf(project), this.#partOf, through);
   }
 
   /** The event is newer than its own row: what the forge added is journalled only with the run's first call. */
@@ -113,6 +113,7 @@ export class TestHistory {
     const place = placeOf(event, ledger.hashes);
     const stored = ledger.table
       .partsOfBuilds({ job: place.job, number: place.number, limit: 1 })
+      .filter(({ sequence }) => sequence <= ledger.through)
       .map(this.#partOf);
     const row = stored.find(({ trace }) => trace === event.trace_id);
     const own: Part = {
@@ -144,7 +145,7 @@ export class TestHistory {
   #rowsOf({ trace, sequence, scope, time }: Unread, result: StoredResult, isTrusted: boolean) {
     const { event, original, isCompleted, uploaded } = result;
     const { commit, pull_request } = event.refs;
-    const hashes = this.#hashes(scope);
+    const hashes = this.hashesOf(scope);
     const outcomes = uploaded
       ? packOutcomes(uploaded, hashes, { table: this.parts.index.tests, keepers: ['record', 'upload'], time })
       : result.outcomes;
@@ -191,7 +192,7 @@ export class TestHistory {
     list: list === null ? undefined : { id: list, changes: changes ?? '' },
   });
 
-  #hashes(project: string | undefined): Hashes {
+  hashesOf(project: string | undefined): Hashes {
     return new Hashes(this.parts.keyring, this.parts.names.idOf('projects', project));
   }
 }

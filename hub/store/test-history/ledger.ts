@@ -44,7 +44,7 @@ export class Ledger {
     readonly hashes: Hashes,
     private readonly partOf: (row: ResultRow) => Part,
     /** It knows nothing of the results after this `sequence`. */
-    private readonly through = Number.MAX_SAFE_INTEGER,
+    readonly through = Number.MAX_SAFE_INTEGER,
   ) {}
 
   /** Each build is one object, however it was found. */

@@ -39,13 +39,16 @@ async function read(
   return { ...result, uploaded: webhook && (await readUpload(webhook)) };
 }
 
-/** Nothing for a trace that is no build, or that is damaged, which is for `audit verify` to report. */
+/** Nothing for a trace that is gone or damaged, which is for `audit verify` to report. */
+export const unlessDamaged = <Read>(reading: Promise<Read>): Promise<Read | undefined> =>
+  reading.catch((error: unknown) => {
+    if (error instanceof Refused || error instanceof NotFound) return undefined;
+    throw error;
+  });
+
+/** Nothing for a trace that is no build. */
 export const readResult = (
   journal: Records,
   trace: string,
   readUpload?: ReadUpload,
-): Promise<StoredResult | undefined> =>
-  read(journal, trace, readUpload).catch((error: unknown) => {
-    if (error instanceof Refused || error instanceof NotFound) return undefined;
-    throw error;
-  });
+): Promise<StoredResult | undefined> => unlessDamaged(read(journal, trace, readUpload));

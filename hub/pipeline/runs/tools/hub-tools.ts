@@ -81,6 +81,7 @@ export function hubTools(parts: Parts): ToolHandlers {
       has_repository: project?.repo !== undefined,
       services: project?.services ?? {},
       known_causes: project?.knownCauses ?? [],
+      allows_reruns: project?.gate && project.gate.rerunsPerDay > 0,
     }),
 
     async history({ type, status, since, limit, ...wanted }, { event }) {

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { ownersByRegex, ownersOf } from './owners.ts';
+import { ownersByRegex, ownersOf } from './codeowners.ts';
 
 const GITHUB =
   '\ufeff# Owners\r\n* @all\r\n*.js @js # front end\r\ndocs/* docs@example.com\r\n/apps/ @apps\r\n/apps/free\r\nmy\\ files/ @spaces\r\n';
