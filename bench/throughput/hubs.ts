@@ -20,6 +20,7 @@ export async function measureHubs(count: number) {
     dir: join(dir, 'nats'),
     agents: [],
     visitors: [],
+    pools: [],
     warn() {},
   });
   process.on('exit', () => void nats.stop());
