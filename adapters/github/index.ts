@@ -4,10 +4,13 @@ import { z } from 'zod';
 import { Secret } from '../../schemas/config/values.ts';
 import { messageOf } from '../../schemas/errors.ts';
 import { defineAdapter } from '../../schemas/ports/adapter.ts';
-import { ForgeSettings, forgeConnection } from '../kit/forge/connection.ts';
+import { forgeConnectionWithCi } from '../kit/forge/ci/connection.ts';
+import { downloader } from '../kit/forge/ci/download.ts';
+import { ForgeSettings } from '../kit/forge/connection.ts';
 import type { Forge } from '../kit/forge/forge.ts';
 import { unarchived } from '../kit/forge/github-style/payloads.ts';
 import { Rest } from '../kit/forge/rest.ts';
+import { gitHubActions } from './actions.ts';
 import { App } from './app.ts';
 import { type Credential, tokenCredential } from './credential.ts';
 import { GitHubRepository } from './repository.ts';
@@ -60,8 +63,11 @@ export default defineAdapter({
   ),
 
   connect({ url = 'https://api.github.com', token, app, ...http }, { name }) {
-    const api = Rest.at({ ...http, url, service: 'GitHub', headers: () => HEADERS });
+    const options = { ...http, url, service: 'GitHub' };
+    const api = Rest.at({ ...options, headers: () => HEADERS });
     const credential = app ? new App(api, app.id, app.key) : token && tokenCredential(api, token);
-    return { receiver, ...(credential && forgeConnection(gitHub(url, credential), name)) };
+    if (!credential) return { receiver };
+    const actions = gitHubActions(credential, downloader(options));
+    return { receiver, ...forgeConnectionWithCi(gitHub(url, credential), actions, name) };
   },
 });

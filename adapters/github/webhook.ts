@@ -7,6 +7,7 @@ import { deploymentOf } from '../kit/forge/translations.ts';
 import { readAs, readJson } from '../kit/payload/json.ts';
 import { isHmacOf } from '../kit/payload/signature.ts';
 import { Deployed, DeploymentStatus, succeeded } from './deployments.ts';
+import { translateWorkflowRun } from './workflow-run.ts';
 
 const DeploymentEvent = z.object({
   deployment: Deployed,
@@ -30,6 +31,7 @@ export const receiver: Receiver = {
   translate({ headers, body }) {
     const json = readJson(payloadOf(body));
     const kind = headers['x-github-event'] ?? kindOf(json);
+    if (kind === 'workflow_run') return translateWorkflowRun(json);
     return kind === 'deployment_status' ? translateDeployment(json) : translateEvent('github', kind, json);
   },
 };

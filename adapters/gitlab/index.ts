@@ -1,9 +1,12 @@
 import { z } from 'zod';
 import { defineAdapter } from '../../schemas/ports/adapter.ts';
-import { ForgeSettings, forgeConnection } from '../kit/forge/connection.ts';
+import { forgeConnectionWithCi } from '../kit/forge/ci/connection.ts';
+import { downloader } from '../kit/forge/ci/download.ts';
+import { ForgeSettings } from '../kit/forge/connection.ts';
 import type { Forge } from '../kit/forge/forge.ts';
 import { apiBase, Rest } from '../kit/forge/rest.ts';
 import { Account } from './payloads.ts';
+import { gitLabCi } from './pipelines.ts';
 import { GitLabRepository } from './repository.ts';
 import { receiver } from './webhook.ts';
 
@@ -29,7 +32,9 @@ export default defineAdapter({
   connect({ url = 'https://gitlab.com', token, ...http }, { name }) {
     if (!token) return { receiver };
     const headers = () => ({ 'private-token': token });
-    const rest = Rest.at({ ...http, url: apiBase(url, '/api/v4'), service: 'GitLab', headers });
-    return { receiver, ...forgeConnection(gitLab(rest, url, token), name) };
+    const options = { ...http, url: apiBase(url, '/api/v4'), service: 'GitLab' };
+    const rest = Rest.at({ ...options, headers });
+    const ci = gitLabCi(rest, downloader(options));
+    return { receiver, ...forgeConnectionWithCi(gitLab(rest, url, token), ci, name) };
   },
 });

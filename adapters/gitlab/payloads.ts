@@ -1,10 +1,18 @@
 import { z } from 'zod';
-import type { PullRequest, User } from '../kit/forge/forge.ts';
+import type { PullRequest, User, Visibility } from '../kit/forge/forge.ts';
 import { SenderTime } from '../kit/payload/time.ts';
 
 export const Account = z
   .object({ id: z.number().optional(), username: z.string(), bot: z.boolean().optional() })
   .transform(({ id, username, bot }): User & { id?: number } => ({ id, login: username, isBot: bot }));
+
+/** An internal project counts as public, since anyone who can sign up may read it. */
+export const HookProject = z
+  .object({ path_with_namespace: z.string(), visibility_level: z.number().optional() })
+  .transform((project): { repository: string; visibility: Visibility } => ({
+    repository: project.path_with_namespace,
+    visibility: project.visibility_level === 0 ? 'private' : 'public',
+  }));
 
 /** What webhooks and the API say alike of a merge request. */
 export const MergeRequest = z.object({

@@ -3,25 +3,17 @@ import { CommitId } from '../../schemas/names.ts';
 import type { Receiver, Translation } from '../../schemas/ports/receive.ts';
 import { isSameSecret } from '../../text/same-secret.ts';
 import { oneLine } from '../../text/wording.ts';
-import type { Visibility } from '../kit/forge/forge.ts';
 import { commandOf, deploymentOf, reviewOf } from '../kit/forge/translations.ts';
 import { readAs, readJson } from '../kit/payload/json.ts';
 import { standardSignature } from '../kit/payload/signature.ts';
 import { SenderTime } from '../kit/payload/time.ts';
-import { Account, MergeRequest, pullRequestOf } from './payloads.ts';
-
-/** An internal project counts as public, since anyone who can sign up may read it. */
-const Project = z
-  .object({ path_with_namespace: z.string(), visibility_level: z.number().optional() })
-  .transform((project): { repository: string; visibility: Visibility } => ({
-    repository: project.path_with_namespace,
-    visibility: project.visibility_level === 0 ? 'private' : 'public',
-  }));
+import { Account, HookProject, MergeRequest, pullRequestOf } from './payloads.ts';
+import { translatePipeline } from './pipeline-event.ts';
 
 const DraftChange = z.object({ current: z.boolean().nullish() }).optional();
 
 const MergeRequestEvent = z.object({
-  project: Project,
+  project: HookProject,
   user: Account.optional(),
   object_attributes: MergeRequest.extend({
     action: z.string().nullish(),
@@ -34,7 +26,7 @@ const MergeRequestEvent = z.object({
 });
 
 const DeploymentEvent = z.object({
-  project: Project,
+  project: HookProject,
   user: Account.nullish(),
   status: z.string(),
   status_changed_at: SenderTime,
@@ -48,7 +40,7 @@ const DeploymentEvent = z.object({
 });
 
 const NoteEvent = z.object({
-  project: Project,
+  project: HookProject,
   user: Account,
   object_attributes: z.object({
     id: z.number(),
@@ -133,6 +125,7 @@ export const receiver: Receiver = {
     );
     if (kind === 'merge_request') return translateMergeRequest(json);
     if (kind === 'deployment') return translateDeployment(json);
+    if (kind === 'pipeline') return translatePipeline(json);
     if (kind === 'note') return translateNote(json);
     return { ignored: `${oneLine(kind, 40)} events are not used` };
   },

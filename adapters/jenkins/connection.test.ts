@@ -12,9 +12,9 @@ import {
   parameters,
   startJenkins,
 } from '../../test/support/jenkins.ts';
+import { TAIL_BYTES } from '../kit/reports/log.ts';
 import { asText } from './description.ts';
 import adapter from './index.ts';
-import { TAIL_BYTES } from './log.ts';
 
 const [HEAD, MERGE, LIBRARY, GREEN] = [...'abcd'].map((digit) => digit.repeat(40));
 const SHOP = 'git@example.com:acme/shop.git';

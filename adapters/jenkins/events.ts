@@ -4,6 +4,7 @@ import type { Labels } from '../../schemas/names.ts';
 import type { Translation } from '../../schemas/ports/receive.ts';
 import type { TestReport } from '../../schemas/test-report.ts';
 import { counted } from '../../text/wording.ts';
+import { orderOf } from '../kit/payload/attempt.ts';
 import { type DeployJob, deploymentOf } from './deployments.ts';
 
 type Result = TestResultEvent['result'];
@@ -44,7 +45,7 @@ export function testResultOf(facts: BuildFacts, part?: string): DraftEvent {
     source: { component: 'jenkins' },
     url,
     from_fork: false,
-    series: { key: job, order: number, part },
+    series: { key: job, order: orderOf(facts.refs.build), part },
     ...facts,
   };
 }

@@ -5,19 +5,21 @@ import { BadInput } from '../../schemas/errors.ts';
 import { parseOr } from '../../schemas/parse.ts';
 import type { Reception, Translation, Webhook } from '../../schemas/ports/receive.ts';
 import { decodeLossy } from '../../text/decode.ts';
+import { MOST_ATTEMPTS, orderOf } from '../kit/payload/attempt.ts';
 import { webUrl } from '../kit/payload/url.ts';
 import { readForResult, readReports, unpackReports } from '../kit/reports/files.ts';
+import { tailOf } from '../kit/reports/log.ts';
 import { type NamedBytes, Unpacker } from '../kit/reports/unpack.ts';
 import { BuildResult, testResultOf } from './events.ts';
 import { CommitField, Field, givenFields, JobField, NumberField } from './fields.ts';
 import { buildOf, jobNamed } from './jobs.ts';
-import { tailOf } from './log.ts';
 import { readUpload } from './multipart.ts';
 import { branchIn, pullRequestOf, withoutLogin } from './revision.ts';
 
 const Query = z.object({
   job: JobField,
   build: NumberField,
+  attempt: NumberField.pipe(z.number().min(1).max(MOST_ATTEMPTS)).optional(),
   commit: CommitField.optional(),
   head: CommitField.optional(),
   parts: NumberField.refine((parts) => parts > 0, 'must be at least 1').optional(),
@@ -66,7 +68,7 @@ export async function translateUpload(webhook: Webhook, reception?: Reception): 
   const branch = branchIn(query.branch);
   const job = withEscapedBranch(query.job, branch);
   const refs = {
-    build: { ...buildOf(jobNamed(job), query.build), url: query.url },
+    build: { ...buildOf(jobNamed(job), query.build), attempt: query.attempt, url: query.url },
     commit: query.head ?? query.commit,
     branch,
     pull_request: query.pr ? { number: query.pr } : pullRequestOf(job, {}),
@@ -88,8 +90,9 @@ export async function translateUpload(webhook: Webhook, reception?: Reception): 
   const result = tests?.failed || tests?.failures.length ? 'failed' : stated;
   // A log may have grown when the same reports are sent again.
   const part = digestOf(files.length > 0 ? files : logs, query.part);
+  const build = orderOf(refs.build);
   return {
-    identity: [job, query.build, query.commit, query.pr, result, part, ...(log ? ['log'] : [])].map(String),
+    identity: [job, build, query.commit, query.pr, result, part, ...(log ? ['log'] : [])].map(String),
     event: testResultOf({ result, refs, tests, log, parts: query.parts, merge_commit }, part),
   };
 }

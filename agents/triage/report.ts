@@ -1,4 +1,5 @@
 import type { Evidence, Finding, Report } from '../../schemas/report.ts';
+import type { TestCase } from '../../schemas/test-report.ts';
 import { unreadNote } from '../../text/decode.ts';
 import { counted, oneLine, shortCommit } from '../../text/wording.ts';
 import { type Cause, VERDICTS, type Verdict } from './cause.ts';
@@ -19,6 +20,7 @@ export interface Analysis extends Judged {
 }
 
 const MAX_CAUSES = 4;
+const MAX_JOBS = 3;
 
 const WORDING: Record<Verdict, { answer: string; label: string; severity: Finding['severity'] }> = {
   new: { answer: 'Likely this change', label: 'New', severity: 'error' },
@@ -38,12 +40,19 @@ function titleOf({ causes }: Analysis): string {
   return `${WORDING[verdict].answer}: ${subject} failed`;
 }
 
+/** Which jobs of a matrix the failures are in. */
+function jobsOf(failures: TestCase[]): string {
+  const jobs = [...new Set(failures.flatMap(({ job }) => job ?? []))];
+  const more = jobs.length > MAX_JOBS ? ` and ${jobs.length - MAX_JOBS} more` : '';
+  return jobs.length > 0 ? ` (${jobs.slice(0, MAX_JOBS).map(code).join(', ')}${more})` : '';
+}
+
 function summaryOf({ event: { tests: own, refs }, past }: Context): string | undefined {
   if (!own?.failed) return undefined;
   const tests = past?.build ?? own;
   const parts = past && partsSoFar(past.build);
   const where = refs.build ? ` in ${code(refs.build.job)}, build ${refs.build.number}` : '';
-  return `${tests.failed.toLocaleString('en')} of ${counted(tests.total, 'test')} failed${where}${parts ? `, with ${parts} reported` : ''}.`;
+  return `${tests.failed.toLocaleString('en')} of ${counted(tests.total, 'test')} failed${where}${parts ? `, with ${parts} reported` : ''}${jobsOf(own.failures)}.`;
 }
 
 function findingOf(cause: Cause, isAlone: boolean): Finding {

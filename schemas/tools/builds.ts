@@ -27,4 +27,12 @@ export const buildTools = {
     }),
     timeoutMs: 120_000,
   },
+  rerun_build: {
+    description:
+      "Runs the failed jobs of this event's build again. Use it for a flake or an outage. The result comes as an event of its own.",
+    input: z.strictObject({}),
+    output: z.object({ started: z.boolean().describe('False if it had been run again already') }),
+    writes: true,
+    repeatable: true,
+  },
 } satisfies ToolContracts;

@@ -46,6 +46,8 @@ export async function startGitLab(options: {
   token: string;
   scopes?: string[];
   repositories: Record<string, RepositoryOptions>;
+  /** Further parts of the API. */
+  routes?: Routes;
 }) {
   const hosted = Object.entries(options.repositories).map(([name, each]) => new HostedRepository(name, each));
   const repository = (name: string) =>
@@ -68,6 +70,7 @@ export async function startGitLab(options: {
   const tiers: Record<string, string> = {};
 
   const routes: Routes = {
+    ...options.routes,
     [`GET ${PROJECT}/environments/:id`]: (request) => ({
       json: { tier: tiers[found(environmentsOf(request)[Number(request.param('id')) - 1])] ?? 'other' },
     }),

@@ -1,8 +1,9 @@
 import { buffer } from 'node:stream/consumers';
-import { crc32, deflateRawSync, gzipSync } from 'node:zlib';
+import { gzipSync } from 'node:zlib';
 import { pack } from 'tar-stream';
 import { expect, test } from 'vitest';
 import { BadInput } from '../../../schemas/errors.ts';
+import { zip } from '../../../test/support/zip.ts';
 import { readReports, unpackReports } from './files.ts';
 
 const RED = '<testsuite><testcase name="a"><failure/></testcase></testsuite>';
@@ -14,24 +15,6 @@ function tar(files) {
   for (const [name, content] of Object.entries(files)) archive.entry({ name }, content);
   archive.finalize();
   return buffer(archive);
-}
-
-function zip(files) {
-  const words = (...values) => Buffer.from(new Uint32Array(values).buffer);
-  const [entries, directory] = [[], []];
-  for (const [name, content] of Object.entries(files)) {
-    const packed = deflateRawSync(content);
-    const header = Buffer.concat([
-      Buffer.from([20, 0, 0, 0, 8, 0]),
-      words(0, crc32(content), packed.length, Buffer.byteLength(content), name.length),
-    ]);
-    const offset = words(Buffer.concat(entries).length);
-    directory.push(Buffer.from('PK\x01\x02\x14\0'), header, Buffer.alloc(10), offset, Buffer.from(name));
-    entries.push(Buffer.from('PK\x03\x04'), header, Buffer.from(name), packed);
-  }
-  const sizes = [directory, entries].map((parts) => Buffer.concat(parts).length);
-  const end = words(0x06054b50, 0, Object.keys(files).length * 0x10001, ...sizes);
-  return Buffer.concat([...entries, ...directory, end, Buffer.alloc(2)]);
 }
 
 const FILES = {

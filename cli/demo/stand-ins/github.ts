@@ -8,6 +8,8 @@ import { type Routes, type StandInResponse, startStandIn } from './server.ts';
 export interface GitHubOptions extends AccessOptions {
   /** By full name, such as acme/shop. They are private unless they say otherwise. */
   repositories: Record<string, RepositoryOptions>;
+  /** Further parts of the API. */
+  routes?: Routes;
 }
 
 const Status = z.object({
@@ -46,6 +48,7 @@ export async function startGitHub(options: GitHubOptions) {
   const quota = { remaining: Number.POSITIVE_INFINITY };
 
   const routes: Routes = {
+    ...options.routes,
     ...access.routes(),
     ...pullRoutes(repositoryOf, (request) => access.loginOf(request)),
     'GET /user/repos': (request) => paged(hosted.map(repositoryJson), request, 'link'),
@@ -59,7 +62,17 @@ export async function startGitHub(options: GitHubOptions) {
         permission: repositoryOf(request).maintainers.includes(request.param('user')) ? 'write' : 'read',
       },
     }),
-    'GET /repos/:owner/:name/pulls': (request) => pulls(request, repositoryOf(request).openPulls()),
+    'GET /repos/:owner/:name/pulls': (request) => {
+      const head = request.query.get('head');
+      const labelOf = ({ fromFork, author, branch }: HostedPull) =>
+        `${fromFork ? author : request.param('owner')}:${branch}`;
+      return pulls(
+        request,
+        repositoryOf(request)
+          .openPulls()
+          .filter((pull) => !head || labelOf(pull) === head),
+      );
+    },
     'GET /repos/:owner/:name/commits/:commit/pulls': (request) =>
       pulls(request, repositoryOf(request).pullsWith(request.param('commit'))),
     'POST /repos/:owner/:name/statuses/:commit': (request) => {

@@ -14,6 +14,7 @@ import type { Journal } from '../../store/journal/journal.ts';
 import type { Keyring } from '../../store/keys/keyring.ts';
 import type { State } from '../../store/state/state.ts';
 import type { Agents } from '../agents/agents.ts';
+import { missedBuilds } from './missed-builds.ts';
 import { admit } from './receive.ts';
 
 interface Parts {
@@ -81,11 +82,13 @@ export function catchUp(parts: Parts): Background {
         Math.max(position.firstSeen, position.checkedUntil - OVERLAP_MS, startedAt - config.catchUp.window),
       );
       const missed = connection.missed?.(since, [...config.projects.values()], signal) ?? [];
-      for await (const translation of wasPutBack ? await unlessFromTheFuture(missed, name) : missed) {
-        if (isKnownBuild(name, translation)) continue;
-        const origin = actionRecord({ name: 'signalbox' }, 'caught up from', name);
-        await admit(parts, { connection: name, translation, authority: 'connection', origin });
-      }
+      const builds = missedBuilds(parts, { name, connection }, since, signal);
+      for (const news of [missed, builds])
+        for await (const translation of wasPutBack ? await unlessFromTheFuture(news, name) : news) {
+          if (news === missed && isKnownBuild(name, translation)) continue;
+          const origin = actionRecord({ name: 'signalbox' }, 'caught up from', name);
+          await admit(parts, { connection: name, translation, authority: 'connection', origin });
+        }
     }
     await positions.update(id, () => ({
       firstSeen: position?.firstSeen ?? startedAt,

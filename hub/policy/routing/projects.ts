@@ -48,6 +48,8 @@ export function projectFinder(projects: Project[]): ProjectFinder {
   return (event, connection) => {
     const labels = labelsOf(event);
     const { build, repository, service } = event.refs;
+    // A forge's own builds go by their repository, however wide a project's patterns for jobs are.
+    const isFromForge = !!repository && projects.some(({ repo }) => repo?.forge === connection);
 
     const project = best(candidates, ({ project, ownsJob }) => {
       if (event.type === 'issue_created') return issueScore(project, event.issue);
@@ -58,7 +60,7 @@ export function projectFinder(projects: Project[]): ProjectFinder {
         ];
         return filters.reduce((sum, filter) => sum + labelScore(filter, labels), NO_MATCH);
       }
-      if (build && ownsJob(build.job)) return 5;
+      if (build && !isFromForge && ownsJob(build.job)) return 5;
       const serviceScore = service !== undefined && Object.hasOwn(project.services, service) ? 1 : NO_MATCH;
       if (repository === undefined) return serviceScore;
       if (!isRepositoryOf(project, repository)) return NO_MATCH;

@@ -37,6 +37,7 @@ export interface TraceFilter {
   trace?: string;
   /** `null` stands for events of no project. */
   projects?: (string | null)[];
+  connections?: string[];
   type?: string;
   status?: string;
   outcome?: Outcome;
@@ -129,6 +130,7 @@ export class Traces {
     require(`traces.trace IN (SELECT trace FROM refs WHERE ${among('ref')})`, anyRef);
     require('traces.trace = ?', trace);
     require('status = ?', status);
+    require(among('connection'), filter.connections);
     require('traces.time >= ?', since);
     // These change no answer, but end the scan where the period begins.
     if (since !== undefined && rarest) require('refs.time >= ?', since - CLOCK_SKEW_MS);

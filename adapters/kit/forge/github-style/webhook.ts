@@ -16,6 +16,7 @@ const KIND_BY_FIELD = {
   review: 'pull_request_review',
   deployment_status: 'deployment_status',
   pull_request: 'pull_request',
+  workflow_run: 'workflow_run',
 };
 
 const PullRequestEvent = z.object({
