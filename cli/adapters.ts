@@ -1,4 +1,6 @@
-import type { Adapter } from '../schemas/ports/adapter.ts';
+import { jenkinsProjects } from '../adapters/jenkins/projects.ts';
+import { jiraProjects } from '../adapters/jira/projects.ts';
+import type { Adapter } from '../schemas/ports/define-adapter.ts';
 
 /** By a connection's `type`. Only those that the config uses are loaded. */
 export const adapters: Record<string, () => Promise<{ default: Adapter }>> = {
@@ -12,3 +14,6 @@ export const adapters: Record<string, () => Promise<{ default: Adapter }>> = {
   slack: () => import('../adapters/slack/index.ts'),
   webhook: () => import('../adapters/webhook/index.ts'),
 };
+
+/** A project may have these before it has the connection. */
+export const builtInProjectSettings = { ...jenkinsProjects.settings, ...jiraProjects.settings };

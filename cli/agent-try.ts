@@ -11,6 +11,7 @@ import { now } from '../schemas/records.ts';
 import type { Report } from '../schemas/report.ts';
 import { repositoryTools } from '../schemas/tools/repository.ts';
 import { decode } from '../text/decode.ts';
+import { kitLog } from '../text/log.ts';
 import { localHub } from '../workspace/git/local.ts';
 import { adapters } from './adapters.ts';
 import { bridgeSettings, requireOneSource, type SourceOptions } from './agent-source.ts';
@@ -35,7 +36,9 @@ async function eventIn(sender: string, file: string, headers: string[] = []): Pr
   const [, type = '', endpoint] = pathname.split('/');
   const adapter = Object.hasOwn(adapters, type) ? (await adapters[type]?.())?.default : undefined;
   const settings = adapter?.settings.safeParse({});
-  const receiver = settings?.success ? adapter?.connect(settings.data, { name: type }).receiver : undefined;
+  const receiver = settings?.success
+    ? adapter?.connect(settings.data, { name: type, log: kitLog({ connection: type }) }).receiver
+    : undefined;
   if (!receiver)
     throw new UsageError(`"${type}" sends no webhooks. Name a connection's type, such as prometheus.`);
 

@@ -1,7 +1,8 @@
 /** Writes the contracts as JSON Schema, for agents and tools in other languages, and the tools' reference. */
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { z } from 'zod';
-import { ConfigFile } from '../schemas/config/index.ts';
+import { builtInProjectSettings } from '../cli/adapters.ts';
+import { configFileWith } from '../schemas/config/index.ts';
 import { Declaration, Grant } from '../schemas/declaration.ts';
 import { Envelope } from '../schemas/envelope.ts';
 import { Event } from '../schemas/events.ts';
@@ -10,7 +11,7 @@ import { Report } from '../schemas/report.ts';
 import { toolsAsJson, toolsAsMarkdown } from './tools-reference.ts';
 
 const contracts = {
-  config: ConfigFile,
+  config: configFileWith(builtInProjectSettings),
   declaration: Declaration,
   envelope: Envelope,
   event: Event,

@@ -90,3 +90,9 @@ test('at no depth do files or folders import each other in a circle', () => {
   );
   expect(textsOf(circular)).toEqual([]);
 });
+
+test('the hub names no outside system', () => {
+  const isNaming = (file: string) =>
+    /jenkins|jira|git(hub|lab|ea)|slack|pagerduty/i.test(readFileSync(ROOT + file, 'utf8'));
+  expect(sources.filter((file) => file.startsWith('hub/') && isNaming(file))).toEqual([]);
+});

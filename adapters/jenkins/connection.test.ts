@@ -1,6 +1,5 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { ProjectSettings } from '../../schemas/config/project.ts';
 import { prose } from '../../schemas/document.ts';
 import { NotFound, Refused, Unavailable } from '../../schemas/errors.ts';
 import { startSink } from '../../test/support/http.ts';
@@ -12,6 +11,7 @@ import {
   parameters,
   startJenkins,
 } from '../../test/support/jenkins.ts';
+import { testProject } from '../../test/support/project.ts';
 import { TAIL_BYTES } from '../kit/reports/log.ts';
 import { asText } from './description.ts';
 import adapter from './index.ts';
@@ -19,10 +19,10 @@ import adapter from './index.ts';
 const [HEAD, MERGE, LIBRARY, GREEN] = [...'abcd'].map((digit) => digit.repeat(40));
 const SHOP = 'git@example.com:acme/shop.git';
 const library = checkout('https://example.com/acme/pipelines.git', LIBRARY);
-const project = {
-  name: 'shop',
-  ...ProjectSettings.parse({ repo: { url: 'https://example.com/acme/shop' }, jenkinsJobs: 'shop/**' }),
-};
+const project = testProject('shop', {
+  repo: { url: 'https://example.com/acme/shop' },
+  jenkinsJobs: 'shop/**',
+});
 const { signal } = new AbortController();
 
 async function setUp(settings = {}) {

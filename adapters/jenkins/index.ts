@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { oneOrMany, Secret } from '../../schemas/config/values.ts';
-import { defineAdapter } from '../../schemas/ports/adapter.ts';
+import { defineAdapter } from '../../schemas/ports/define-adapter.ts';
 import type { Receiver } from '../../schemas/ports/receive.ts';
 import { HttpClient, httpSettings } from '../kit/http/client.ts';
 import { authorizationOf } from '../kit/http/login.ts';
@@ -10,6 +10,7 @@ import { DeployJob, translateDeployment } from './deployments.ts';
 import { buildDescriptions } from './description.ts';
 import { missedBuilds } from './missed.ts';
 import { translateNotification } from './notification.ts';
+import { jenkinsProjects } from './projects.ts';
 import { checkJenkins, discoverJobs } from './setup.ts';
 import { buildTools } from './tools.ts';
 import { translateUpload } from './upload.ts';
@@ -35,6 +36,7 @@ export default defineAdapter({
       ({ user, token }) => (user === undefined) === (token === undefined),
       'give user and token together',
     ),
+  projects: jenkinsProjects,
 
   connect({ url, deployJobs, ...settings }, { name }) {
     const receiver = receiverFor(deployJobs);

@@ -1,8 +1,9 @@
-import { defineAdapter } from '../../schemas/ports/adapter.ts';
+import { defineAdapter } from '../../schemas/ports/define-adapter.ts';
 import { JiraApi } from './api.ts';
 import { checkJira } from './check.ts';
 import { issueComments } from './comments.ts';
 import { missedIssues } from './missed.ts';
+import { jiraProjects } from './projects.ts';
 import { JiraSettings } from './settings.ts';
 import { Tickets } from './tickets.ts';
 import { ticketTools } from './tools.ts';
@@ -10,6 +11,7 @@ import { jiraReceiver } from './webhook.ts';
 
 export default defineAdapter({
   settings: JiraSettings,
+  projects: jiraProjects,
 
   connect(settings, { name }) {
     const { url, token, settleTime, tickets } = settings;

@@ -4,21 +4,15 @@ import type { ToolHandlers } from '../../schemas/ports/tools.ts';
 import type { Ticket } from '../../schemas/tools/tickets.ts';
 import { type JiraApi, quoted } from './api.ts';
 import { contentOf, type Issue, isRestricted } from './issue.ts';
+import { issueScore } from './projects.ts';
 
 const MOST_WORDS = 20;
 /** Hits that the run may not see are passed over, up to this many in all. */
 const MOST_HITS = 200;
 
-/** Projects that share a Jira project each see only their own components or labels. */
 function isShownTo(project: Project | undefined, issue: Issue): boolean {
-  const { restricted, project: key, components, labels } = contentOf(issue);
-  if (restricted || project?.jiraProject?.toUpperCase() !== key.toUpperCase()) return false;
-  const { jiraComponents, jiraLabels } = project;
-  if (!jiraComponents && !jiraLabels) return true;
-  return (
-    components.some((name) => jiraComponents?.includes(name)) ||
-    labels.some((name) => jiraLabels?.includes(name))
-  );
+  const content = contentOf(issue);
+  return !content.restricted && project !== undefined && issueScore(project, content) > 0;
 }
 
 /** Only words reach the query, in lower case, since the text of `~` is a second language with operators of its own. */

@@ -1,8 +1,12 @@
-import { z } from 'zod';
-import { HttpUrl, Secret } from '../../schemas/config/values.ts';
-import { defineAdapter } from '../../schemas/ports/adapter.ts';
-import { HttpClient, httpSettings } from '../kit/http/client.ts';
-import { standardSignature } from '../kit/payload/signature.ts';
+import {
+  defineAdapter,
+  HttpClient,
+  HttpUrl,
+  httpSettings,
+  Secret,
+  standardSignature,
+  z,
+} from '../kit/index.ts';
 
 export default defineAdapter({
   settings: z.strictObject({ ...httpSettings, url: HttpUrl, secret: Secret.optional() }),

@@ -1,5 +1,10 @@
 import type { ResolveHook } from 'node:module';
 
-/** Resolves `signalbox/agent` and `signalbox/adapter` from inside this package, wherever the module that asks lies. */
+const KITS = new Map([
+  ['signalbox/agent', new URL('index.js', import.meta.url).href],
+  ['signalbox/adapter', new URL('../../adapters/kit/index.js', import.meta.url).href],
+]);
+
+/** Gives this package's kits to a module, wherever that lies. */
 export const resolve: ResolveHook = (specifier, context, next) =>
-  next(specifier, specifier.startsWith('signalbox/') ? { ...context, parentURL: import.meta.url } : context);
+  next(KITS.get(specifier) ?? specifier, context);

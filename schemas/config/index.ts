@@ -13,11 +13,18 @@ import { Duration, HttpUrl, ListenAddress, WebhookSecrets } from './values.ts';
 import { PoolSettings } from './workers.ts';
 
 /** What every connection has. Its adapter checks the rest. */
-export const ConnectionSettings = z.looseObject({
-  type: z.string(),
-  webhookSecret: WebhookSecrets.default([]),
-});
-export type ConnectionSettings = z.infer<typeof ConnectionSettings>;
+export const ConnectionSettings = z
+  .looseObject({
+    type: z.string().optional().describe('A built-in adapter'),
+    module: z.string().optional().describe('The file of an adapter of your own'),
+    webhookSecret: WebhookSecrets.default([]),
+  })
+  .refine(
+    ({ type, module }) => (type === undefined) !== (module === undefined),
+    'give either a type or a module',
+  )
+  .transform((settings) => ({ ...settings, type: settings.type ?? 'module' }));
+export type ConnectionSettings = z.infer<typeof ConnectionSettings> & Record<string, unknown>;
 
 export const ConfigFile = z.strictObject({
   listen: ListenAddress.prefault('127.0.0.1:8470'),
@@ -52,6 +59,12 @@ export const ConfigFile = z.strictObject({
   routes: z.array(RouteSettings).default([]),
 });
 export type ConfigFile = z.infer<typeof ConfigFile>;
+
+/** With the settings that adapters add to each project. */
+export const configFileWith = (added: z.ZodRawShape) =>
+  ConfigFile.extend({
+    projects: z.record(Name, z.strictObject({ ...added, ...ProjectSettings.shape })).default({}),
+  });
 
 /** A checked config. Its `dataDir`, and each setting named `dir`, `module` or `…File`, is an absolute path. */
 export interface Config extends Omit<ConfigFile, 'projects'> {

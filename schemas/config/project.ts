@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Name } from '../names.ts';
+import type { Claim, ProjectMatching } from './claims.ts';
 import { GateSettings } from './gate.ts';
 import { Limits } from './limits.ts';
 import { Encoding, RepositorySettings } from './repository.ts';
@@ -22,10 +23,6 @@ export const KnownCause = z.strictObject({
 
 export const ProjectSettings = z.strictObject({
   repo: RepositorySettings.optional(),
-  jenkinsJobs: Texts.default([]),
-  jiraProject: z.string().optional(),
-  jiraComponents: Texts.optional(),
-  jiraLabels: Texts.optional(),
   alertLabels: LabelFilter.optional(),
   services: z.record(z.string(), Service).default({}),
   incidentsTo: oneOrMany(Name).default([]),
@@ -40,7 +37,31 @@ export const ProjectSettings = z.strictObject({
   publicDetails: z.boolean().default(false).describe('Post log text and links in public pull requests too'),
 });
 
-export type Project = z.infer<typeof ProjectSettings> & { name: string };
+/** The types of the settings that adapters add to a project. Each merges its own into this. */
+// biome-ignore lint/suspicious/noEmptyInterface: only an interface can be merged into
+export interface AdapterSettings {}
+
+export type Project = z.infer<typeof ProjectSettings> &
+  AdapterSettings & {
+    name: string;
+    /** By the connection's name. */
+    claims?: ReadonlyMap<string, Claim>;
+  };
+
+/** `settings` must hold those that the adapters add. `adapters` are by their connections' names. */
+export function projectOf(
+  name: string,
+  settings: z.infer<typeof ProjectSettings>,
+  adapters: ReadonlyMap<string, { projects?: ProjectMatching }>,
+): Project {
+  const claims = new Map<string, Claim>();
+  for (const [connection, { projects }] of adapters) {
+    const claim = projects?.claim(settings);
+    if (claim) claims.set(connection, claim);
+  }
+  const project: Omit<Project, keyof AdapterSettings> = { ...settings, name, claims };
+  return project as Project;
+}
 
 export const outputEncodingOf = (project: Project | undefined): string | undefined =>
   project?.encoding ?? project?.repo?.encoding;

@@ -4,6 +4,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
+import { awaitOutcome } from '../../dist/cli/await-outcome.js';
 import { REPOSITORY, setStage } from '../../dist/cli/demo/stage.js';
 import { complaintsAt, tellStory } from '../../dist/cli/demo/story.js';
 import { signalbox } from '../support/cli.ts';
@@ -21,8 +22,8 @@ const connectionTo = (url: string) => ({
   type: 'model',
   url,
   model: 'smollm2',
-  maxInputTokens: 6000,
-  maxOutputTokens: 300,
+  maxInputTokens: 2500,
+  maxOutputTokens: 200,
   timeout: '2m',
 });
 
@@ -34,8 +35,13 @@ async function tell(modelUrl?: string) {
   await stage.node.reload();
 
   const traces: Record<string, any> = {};
-  for await (const { trace } of tellStory(stage)) traces[recordsOf(trace, 'report')[0].agent] = trace;
-  traces.fix = await stage.askForFix(traces.triage.trace_id);
+  // A slow model outlasts the demo's own patience.
+  const ended = ({ trace_id }: any) => awaitOutcome(stage.hub, trace_id, STORY_MS / 1000);
+  for await (const scene of tellStory(stage)) {
+    const trace = await ended(scene.trace);
+    traces[recordsOf(trace, 'report')[0].agent] = trace;
+  }
+  traces.fix = await ended(await stage.askForFix(traces.triage.trace_id));
 
   const editor = await mcpClient(`${stage.node.url}/mcp`, stage.node.localToken);
   const content = readFileSync(join(stage.repository.dir, TOTAL), 'utf8');
@@ -49,7 +55,7 @@ async function tell(modelUrl?: string) {
       { file: TOTAL, content, ...args },
       { timeout: STORY_MS },
     );
-    traces[agent] = await stage.hub.call('GET', `/traces/${trace_id}`);
+    traces[agent] = await ended({ trace_id });
   }
 
   const { approvals }: any = await stage.hub.call('GET', '/approvals');

@@ -9,7 +9,7 @@ export async function startLlama(): Promise<string> {
   const model = process.env.SIGNALBOX_TEST_GGUF;
   if (!model) throw new Error('Run this with "npm run test:model", which installs the model.');
   const port = await freePort();
-  const options = `--host 127.0.0.1 --port ${port} --ctx-size 8192 --parallel 1 --threads 1 --cache-ram 0 --offline`;
+  const options = `--host 127.0.0.1 --port ${port} --ctx-size 8192 --parallel 1 --threads 1 --flash-attn on --device none --cache-ram 0 --offline`;
   const server = spawn('llama-server', ['--model', model, ...options.split(' ')], { stdio: 'ignore' });
   cleanUp(() => server.kill('SIGKILL') && once(server, 'exit'));
   await vi.waitUntil(
@@ -47,8 +47,8 @@ export async function heldToSchemas(url: string, files: string[]): Promise<strin
     const answer = await fetch(`${url}/chat/completions`, {
       method: 'POST',
       body: JSON.stringify({ ...request, response_format: { type: 'json_schema', json_schema: { schema } } }),
-    });
-    return { status: answer.status, body: await answer.text() };
+    }).catch(() => undefined);
+    return { status: answer?.status ?? 502, body: await answer?.text() };
   });
   return proxy.url;
 }

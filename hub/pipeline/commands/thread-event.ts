@@ -42,7 +42,7 @@ export async function eventBehind(
   project: string,
 ): Promise<Event | undefined> {
   if (address.kind === 'issue') {
-    // Several projects can share the issues of one Jira project.
+    // Several projects can share the issues of one project in a tracker.
     const refs = [refOf(parts.keyring, 'issue', address.key)];
     for await (const { event } of subjectsOf(parts, { type: 'issue_created', refs })) return event;
   }

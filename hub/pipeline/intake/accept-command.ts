@@ -30,12 +30,10 @@ export async function acceptCommand(
   if (index.traces.get(trace)) return { trace_id: trace, duplicate: true };
 
   const { name, argument, user, address, comment } = command;
-  const project = [...setup.config.projects.values()].find(({ repo, jiraProject }) =>
+  const project = [...setup.config.projects.values()].find(({ repo, claims }) =>
     address.kind === 'pull_request'
       ? repo?.forge === connection && repo.name?.toLowerCase() === address.repository.toLowerCase()
-      : address.kind === 'issue' &&
-        jiraProject !== undefined &&
-        address.key.toUpperCase().startsWith(`${jiraProject.toUpperCase()}-`),
+      : claims?.get(connection)?.hasThread?.(address),
   );
   const target = setup.redact(oneLine(argument)) || undefined;
   const { duplicate } = await journal.append({

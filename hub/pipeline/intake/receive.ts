@@ -86,7 +86,7 @@ async function admitEvent(
   const { project, service } = parts.setup.findProject(translation.event, connection);
   if (authority !== 'connection' && !(project && authority.includes(project))) {
     throw new Unauthenticated(
-      "this uploadSecret speaks only for its own project; check the project's jenkinsJobs",
+      "this uploadSecret speaks only for its own project; check that the project's settings name this job or repository",
     );
   }
   const event = { ...translation.event, refs: { ...translation.event.refs, service } };

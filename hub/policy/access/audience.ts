@@ -29,9 +29,6 @@ export function forStrangers({ summary: _summary, ...report }: Report): Report {
 
 /** Where a project's incidents go on a connection. A tracker's projects have readers of their own. */
 export function placeOn(setup: Setup, connection: string, project: Project | undefined): string {
-  const isTracker = setup.connections.get(setup.connectionName(connection))?.comments?.issue !== undefined;
-  return JSON.stringify([
-    setup.names.idOf('connections', connection),
-    isTracker && project?.jiraProject?.toUpperCase(),
-  ]);
+  const readers = project?.claims?.get(setup.connectionName(connection))?.readers;
+  return JSON.stringify([setup.names.idOf('connections', connection), readers]);
 }

@@ -16,17 +16,20 @@ const connection = ([name, settings]: [string, ConnectionSettings]): Described =
   details: detailsOf(settings),
 });
 
-function project({ name, ...settings }: Project): Described {
-  const { repo, jenkinsJobs, alertLabels, services, jiraProject, jiraComponents, jiraLabels } = settings;
+function project({ name, claims, ...settings }: Project): Described {
+  const { repo, alertLabels, services } = settings;
   const alertFilters = [alertLabels, ...Object.values(services).map((each) => each.alertLabels)];
+  const claimed = (shared: boolean) =>
+    [...(claims?.values() ?? [])].flatMap(({ names, isShared = false }) =>
+      isShared === shared ? names : [],
+    );
   const own = [
     ...(repo ? [trait('repo', repositoryPath(repo.name ?? repo.url))] : []),
-    ...jenkinsJobs.filter((glob) => !glob.startsWith('!')).map((glob) => trait('jobs', glob)),
+    ...new Set(claimed(false).map((each) => trait('claim', each))),
     ...alertFilters.flatMap((labels) => (labels ? trait('alerts', Object.entries(labels).sort()) : [])),
   ];
-  // Many projects may share one Jira project, so that says least.
-  const issues = jiraProject ? [trait('issues', jiraProject.toUpperCase(), jiraComponents, jiraLabels)] : [];
-  return { name, essentials: own.length > 0 ? own : issues, details: detailsOf(settings) };
+  const essentials = own.length > 0 ? own : claimed(true).map((each) => trait('claim', each));
+  return { name, essentials, details: detailsOf(settings) };
 }
 
 const route = ({ id, ...settings }: Route): Described => ({

@@ -1,14 +1,16 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ConfigFile } from '../../../schemas/config/index.ts';
+import { testProject } from '../../../test/support/project.ts';
 import { describeConfig } from './describe.ts';
 import { type Known, recognise } from './match.ts';
 
 /** The id of each name in the last config. */
 function idsAfter(kind: string, ...configs: object[]) {
   const known = configs.reduce<Known[]>((before, given) => {
-    const file = ConfigFile.parse({ [kind]: given });
-    const projects = new Map(Object.entries(file.projects).map(([name, each]) => [name, { ...each, name }]));
+    const file = ConfigFile.parse(kind === 'projects' ? {} : { [kind]: given });
+    const described = kind === 'projects' ? Object.entries(given) : [];
+    const projects = new Map(described.map(([name, each]) => [name, testProject(name, each)]));
     return recognise(before, describeConfig({ ...file, projects } as any)[kind]);
   }, []);
   return Object.fromEntries(
@@ -54,6 +56,8 @@ test('a project is known by what it takes, but not by a Jira project that others
 
   expect(idsAfter('projects', { a: project('x') }, { b: project('x') })).toEqual({ b: 'a' });
   expect(idsAfter('projects', { a: project('x') }, { b: project('y') })).toEqual({ b: 'b' });
+  for (const alone of [{ jiraProject: 'OPS' }, { jenkinsJobs: 'shop/**' }])
+    expect(idsAfter('projects', { a: alone }, { b: alone })).toEqual({ b: 'a' });
 });
 
 test("a route is known through an edit, but another agent's is a new one", () => {

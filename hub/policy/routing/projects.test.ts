@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ProjectSettings } from '../../../schemas/config/project.ts';
+import { testProject } from '../../../test/support/project.ts';
 import { projectFinder } from './projects.ts';
 
 const find = projectFinder(
@@ -17,7 +17,7 @@ const find = projectFinder(
       jiraLabels: 'mobile',
       alertLabels: { team: 'shop', platform: 'ios' },
     },
-  }).map(([name, settings]) => ({ ...ProjectSettings.parse(settings), name })),
+  }).map(([name, settings]) => testProject(name, settings)),
 );
 
 const issue = (fields: object) => ({
@@ -41,7 +41,7 @@ test.each<[any, string | undefined]>([
   [build({ build: { job: 'nightly' }, repository: 'https://git.example.com/Acme/Shop' }), 'shop'],
   [build({ repository: 'acme/shop-docs' }), undefined],
 ])('%j belongs to %s', (event, name) => {
-  expect(find(event, 'code').project?.name).toBe(name);
+  expect(find(event, event.type === 'issue_created' ? 'jira' : 'jenkins').project?.name).toBe(name);
 });
 
 test("a service's labels name both it and its project", () => {
@@ -49,4 +49,8 @@ test("a service's labels name both it and its project", () => {
     project: { name: 'shop' },
     service: 'checkout',
   });
+});
+
+test("an adapter's settings claim only its own connections' events", () => {
+  expect(find(build({ build: { job: 'shop/api' } }) as any, 'code').project).toBeUndefined();
 });

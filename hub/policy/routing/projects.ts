@@ -1,4 +1,4 @@
-import { globMatcher, hasLabels, isRepositoryOf } from '../../../schemas/config/matching.ts';
+import { hasLabels, isRepositoryOf } from '../../../schemas/config/matching.ts';
 import type { Project } from '../../../schemas/config/project.ts';
 import type { Alert, DraftEvent } from '../../../schemas/events.ts';
 import type { Labels } from '../../../schemas/names.ts';
@@ -28,49 +28,32 @@ function best<Item>(items: Item[], score: (item: Item) => number): Item | undefi
   return winner;
 }
 
-function issueScore(
-  project: Project,
-  issue: { project: string; components: string[]; labels: string[] },
-): number {
-  if (project.jiraProject?.toUpperCase() !== issue.project.toUpperCase()) return NO_MATCH;
-  const { jiraComponents, jiraLabels } = project;
-  if (!jiraComponents && !jiraLabels) return 1;
-  const isNamed =
-    jiraComponents?.some((name) => issue.components.includes(name)) ||
-    jiraLabels?.some((name) => issue.labels.includes(name));
-  return isNamed ? 2 : NO_MATCH;
+/** By what the hub itself knows of a project: its alerts' labels, its repository and its services. */
+function ownScore(project: Project, event: DraftEvent, connection: string): number {
+  if (event.type === 'incident_analysis') {
+    const labels = labelsOf(event);
+    const filters = [project.alertLabels, ...Object.values(project.services).map((each) => each.alertLabels)];
+    return filters.reduce((sum, filter) => sum + labelScore(filter, labels), NO_MATCH);
+  }
+  const { repository, service } = event.refs;
+  const serviceScore = service !== undefined && Object.hasOwn(project.services, service) ? 1 : NO_MATCH;
+  if (repository === undefined) return serviceScore;
+  if (!isRepositoryOf(project, repository)) return NO_MATCH;
+  return (project.repo?.forge === connection ? 3 : 1) + serviceScore;
 }
 
-/** An event belongs to the project that describes it most closely, and to the first of equals. */
+/** An event belongs to the project that describes it most closely, and to the first of equals. Its adapter is asked first. */
 export function projectFinder(projects: Project[]): ProjectFinder {
-  const candidates = projects.map((project) => ({ project, ownsJob: globMatcher(project.jenkinsJobs) }));
-
   return (event, connection) => {
     const labels = labelsOf(event);
-    const { build, repository, service } = event.refs;
-    // A forge's own builds go by their repository, however wide a project's patterns for jobs are.
-    const isFromForge = !!repository && projects.some(({ repo }) => repo?.forge === connection);
-
-    const project = best(candidates, ({ project, ownsJob }) => {
-      if (event.type === 'issue_created') return issueScore(project, event.issue);
-      if (event.type === 'incident_analysis') {
-        const filters = [
-          project.alertLabels,
-          ...Object.values(project.services).map((each) => each.alertLabels),
-        ];
-        return filters.reduce((sum, filter) => sum + labelScore(filter, labels), NO_MATCH);
-      }
-      if (build && !isFromForge && ownsJob(build.job)) return 5;
-      const serviceScore = service !== undefined && Object.hasOwn(project.services, service) ? 1 : NO_MATCH;
-      if (repository === undefined) return serviceScore;
-      if (!isRepositoryOf(project, repository)) return NO_MATCH;
-      return (project.repo?.forge === connection ? 3 : 1) + serviceScore;
-    })?.project;
+    const project =
+      best(projects, ({ claims }) => claims?.get(connection)?.score(event) ?? NO_MATCH) ??
+      best(projects, (each) => ownScore(each, event, connection));
 
     const named = best(Object.entries(project?.services ?? {}), ([, each]) =>
       labelScore(each.alertLabels, labels),
     );
-    return { project, service: named?.[0] ?? service };
+    return { project, service: named?.[0] ?? event.refs.service };
   };
 }
 

@@ -3,6 +3,7 @@ import { Refused, Unavailable } from '../../../../schemas/errors.ts';
 import type { ToolHandlers, ToolScope } from '../../../../schemas/ports/tools.ts';
 import { parseArguments, type ToolContract } from '../../../../schemas/tools/contract.ts';
 import { isToolName, tools } from '../../../../schemas/tools/index.ts';
+import { MountedResult } from '../../../../schemas/tools/mounted.ts';
 import type { Setup } from '../../../policy/setup.ts';
 import { RateLimits } from './rate-limits.ts';
 
@@ -10,10 +11,15 @@ const USUAL_TIMEOUT_MS = 30_000;
 
 type Handler = (args: unknown, scope: ToolScope) => Promise<unknown>;
 
+interface Provided {
+  contract: ToolContract;
+  handler: Handler;
+}
+
 /** Finds who provides a tool, and holds both sides of a call to its contract. */
 export class Toolbox {
   readonly #own: ToolHandlers = {};
-  readonly #mounted = new Map<string, { contract: ToolContract; handler: Handler }>();
+  readonly #mounted = new Map<string, Provided>();
   readonly #rates = new RateLimits();
 
   constructor(private readonly setup: () => Setup) {}
@@ -28,7 +34,7 @@ export class Toolbox {
   }
 
   contractOf(tool: string): ToolContract | undefined {
-    return isToolName(tool) ? tools[tool] : this.#mounted.get(tool)?.contract;
+    return isToolName(tool) ? tools[tool] : this.#foreign(tool)?.contract;
   }
 
   whyMissing(tool: string): string | undefined {
@@ -60,9 +66,27 @@ export class Toolbox {
     return this.setup().redact(contract.output.parse(result));
   }
 
+  /** A mount's tool or an adapter's own. Agents see no difference. */
+  #foreign(tool: string): Provided | undefined {
+    const [, connection = '', name = ''] = /^([^.]+)\.(.+)$/.exec(tool) ?? [];
+    const offered = this.setup().connections.get(connection)?.ownTools ?? {};
+    const own = Object.hasOwn(offered, name) ? offered[name] : undefined;
+    if (!own) return this.#mounted.get(tool);
+    return {
+      contract: { ...own, output: MountedResult },
+      handler: async (args, scope) => {
+        // The caller has parsed them with this tool's input.
+        const result = await own.run(args as Record<string, unknown>, scope);
+        // Masked before it becomes text, in which a secret may be escaped beyond recognition.
+        const data = this.setup().redact(own.output.parse(result));
+        return { text: JSON.stringify(data), data };
+      },
+    };
+  }
+
   /** Of several connections that have the tool, those that the event and its project name come first. */
   #handlerOf(tool: string, preferred: (string | undefined)[]): Handler | undefined {
-    if (!isToolName(tool)) return this.#mounted.get(tool)?.handler;
+    if (!isToolName(tool)) return this.#foreign(tool)?.handler;
     const { connections, tools: unconnected } = this.setup();
     const providers = [...preferred, ...connections.keys()].map((name) => connections.get(name ?? '')?.tools);
     // The caller parses the arguments with this very tool's contract.

@@ -1,0 +1,25 @@
+/** `signalbox/adapter`: all that an adapter of your own needs. The built-in ones are made of the same. See docs/own-adapters.md. */
+export { z } from 'zod';
+export type { Address } from '../../schemas/address.ts';
+export type { Claim, ProjectMatching } from '../../schemas/config/claims.ts';
+export type { Project } from '../../schemas/config/project.ts';
+export { Duration, HttpUrl, oneOrMany, Secret } from '../../schemas/config/values.ts';
+export type { Document } from '../../schemas/document.ts';
+export { BadInput, NotFound, Refused, Unavailable } from '../../schemas/errors.ts';
+export type { Alert, DraftEvent, Event } from '../../schemas/events.ts';
+export type { Check, Connection } from '../../schemas/ports/adapter.ts';
+export { type Adapter, defineAdapter } from '../../schemas/ports/define-adapter.ts';
+export type { Log } from '../../schemas/ports/log.ts';
+export { defineTool, type OwnTool } from '../../schemas/ports/own-tools.ts';
+export type { Receiver, Translation, Webhook } from '../../schemas/ports/receive.ts';
+export type { Comments, Outlet, Posted, Reply, Thread } from '../../schemas/ports/reply.ts';
+export type { ToolHandlers, ToolScope } from '../../schemas/ports/tools.ts';
+export { type AdapterTrial, testAdapter } from './contract/test-adapter.ts';
+export { HttpClient, httpSettings } from './http/client.ts';
+export { authorizationOf } from './http/login.ts';
+export { renderMarkdown } from './markup/markdown.ts';
+export { renderPlain } from './markup/plain.ts';
+export { renderWithin } from './markup/within.ts';
+export { readAs, readJson } from './payload/json.ts';
+export { isHmacOf, standardSignature } from './payload/signature.ts';
+export { SenderTime } from './payload/time.ts';
