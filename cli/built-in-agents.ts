@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 
-const NAMES = ['triage', 'scaffold', 'incident', 'review', 'fix', 'scaffold-pr', 'assist', 'gate'];
+const NAMES = ['triage', 'scaffold', 'incident', 'review', 'fix', 'prove', 'scaffold-pr', 'assist', 'gate'];
 
 /** Each built-in agent's module, by name. */
 export const builtInAgents: Record<string, string> = Object.fromEntries(

@@ -8,6 +8,9 @@ import { Report } from './report.ts';
 const record = <Kind extends string, Shape extends z.ZodRawShape>(kind: Kind, shape: Shape) =>
   z.object({ kind: z.literal(kind), time: Timestamp, ...shape });
 
+export const Destination = z.object({ connection: z.string(), address: Address });
+export type Destination = z.infer<typeof Destination>;
+
 /** A route as it stood when an event matched it, so that a later change of config leaves the event's work whole. */
 export const MatchedRoute = z.object({
   id: z.string(),
@@ -15,11 +18,17 @@ export const MatchedRoute = z.object({
   reply: z.array(z.string()),
   dry_run: z.boolean().optional(),
   unlimited: z.boolean().optional(),
+  revises: z.string().optional().describe("Its report takes the place of this route's in comments"),
+  relays: z
+    .object({
+      route: z.string(),
+      to: z.array(Destination),
+      proposal: z.int().optional().describe("The pull request of this route's agent that was built"),
+    })
+    .optional()
+    .describe("It has no run, and takes another route's report to further threads"),
 });
 export type MatchedRoute = z.infer<typeof MatchedRoute>;
-
-export const Destination = z.object({ connection: z.string(), address: Address });
-export type Destination = z.infer<typeof Destination>;
 
 export const CommentPlace = z
   .object({ id: z.number(), time: Timestamp.optional() })
@@ -72,6 +81,7 @@ export const TraceRecord = z.discriminatedUnion('kind', [
     duration_ms: z.number(),
   }),
   record('approval_request', {
+    id: z.string().optional().describe('By which a person decides it'),
     route: z.string(),
     key: z.string(),
     tool: z.string(),

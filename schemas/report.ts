@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { CommitId, Name, Timestamp } from './names.ts';
+import { Rerun } from './proof.ts';
 import { TestName } from './test-report.ts';
 
 const Prose = z
@@ -106,6 +107,7 @@ export const Report = z
       .optional()
       .describe('Alerts whose causes are equal, and began within 15 minutes of each other, share a ticket'),
     suggestions: z.array(Suggestion).default([]),
+    reruns: z.array(Rerun).optional().describe("Counts only in a build's own proof"),
   })
   .describe("An agent's answer to an event");
 export type Report = z.infer<typeof Report>;

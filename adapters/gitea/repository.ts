@@ -3,11 +3,14 @@ import { Refused } from '../../schemas/errors.ts';
 import type { Proposal, Repository, Review } from '../kit/forge/forge.ts';
 import { DRAFT_TITLE, Text } from '../kit/forge/github-style/payloads.ts';
 import { GitHubStyleRepository } from '../kit/forge/github-style/repository.ts';
-import { wasAnswered } from '../kit/forge/rest.ts';
+import { first, wasAnswered } from '../kit/forge/rest.ts';
 
 const NEEDS_ADMIN = "Gitea tells who may push only to a repository's administrators";
 
 const Contents = z.object({ empty: z.boolean() });
+const CLOSED_RECALLED = 30;
+
+const Closed = z.object({ number: z.int(), merged: z.boolean(), merge_commit_sha: z.string().nullish() });
 const Rights = z.object({ permissions: z.object({ admin: z.boolean() }) });
 
 export class GiteaRepository extends GitHubStyleRepository implements Repository {
@@ -43,6 +46,18 @@ export class GiteaRepository extends GitHubStyleRepository implements Repository
   }
 
   /** Only its title makes a draft. */
+  /** Gitea's own look-up finds a pull request by its merge commit alone. */
+  async mergedPullRequest(commit: string) {
+    let seen = 0;
+    for await (const pull of this.rest.list(Closed, '/pulls', { state: 'closed', sort: 'recentupdate' })) {
+      if (seen++ === CLOSED_RECALLED) break;
+      if (!pull.merged) continue;
+      if (pull.merge_commit_sha === commit || (await first(this.commits(pull.number), (id) => id === commit)))
+        return pull.number;
+    }
+    return undefined;
+  }
+
   override propose({ draft, title, ...proposal }: Proposal) {
     const marked = draft && !DRAFT_TITLE.test(title) ? `WIP: ${title}` : title;
     return this.rest.post(this.pull, '/pulls', { ...proposal, title: marked });

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import type { ChangedFile, Repository, Review } from '../kit/forge/forge.ts';
 import { Text } from '../kit/forge/github-style/payloads.ts';
 import { GitHubStyleRepository, repositoryPath } from '../kit/forge/github-style/repository.ts';
-import { all, ifMissing } from '../kit/forge/rest.ts';
+import { all, first, ifMissing } from '../kit/forge/rest.ts';
 import type { Credential } from './credential.ts';
 import { deploymentsSince } from './deployments.ts';
 
@@ -35,6 +35,12 @@ export class GitHubRepository extends GitHubStyleRepository implements Repositor
 
   pullRequestsWith(commit: string) {
     return this.rest.list(this.pull, `/commits/${commit}/pulls`);
+  }
+
+  async mergedPullRequest(commit: string) {
+    const Merged = z.object({ number: z.int(), merged_at: z.string().nullish() });
+    const pulls = this.rest.list(Merged, `/commits/${commit}/pulls`);
+    return (await first(pulls, ({ merged_at }) => !!merged_at))?.number;
   }
 
   deployments(since: Date) {

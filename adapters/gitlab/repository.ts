@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { messageOf, Unavailable } from '../../schemas/errors.ts';
 import type { ShownStatus } from '../../schemas/ports/reply.ts';
 import type { Proposal, PullRequest, Repository, Review } from '../kit/forge/forge.ts';
-import { all, ifMissing, ifRefused, type Rest } from '../kit/forge/rest.ts';
+import { all, first, ifMissing, ifRefused, type Rest } from '../kit/forge/rest.ts';
 import { Deployed, Diff, Environment, Note, Project, Request } from './answers.ts';
 import { Account, pullRequestOf } from './payloads.ts';
 
@@ -84,6 +84,11 @@ export class GitLabRepository implements Repository {
       `/repository/commits/${commit}/merge_requests`,
     ))
       if (isOpen) yield await this.pullRequest(number);
+  }
+
+  async mergedPullRequest(commit: string) {
+    const requests = this.#project.list(Request, `/repository/commits/${commit}/merge_requests`);
+    return (await first(requests, ({ state }) => state === 'merged'))?.iid;
   }
 
   commits(number: number) {

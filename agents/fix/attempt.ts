@@ -19,6 +19,8 @@ export interface Failure {
   targets: TestName[];
   /** The revision before the suspects. What fails there too is not their doing. */
   before?: string;
+  /** Of a fork's commits only this one is allowed, so a revert goes back to `before` and to none in between. */
+  isFromFork?: boolean;
   /** Best first. */
   suspects: Suspect[];
 }

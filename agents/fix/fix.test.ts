@@ -2,7 +2,8 @@ import { describe, expect, test } from 'vitest';
 import { forStrangers } from '../../hub/policy/access/audience.ts';
 import { Refused } from '../../schemas/errors.ts';
 import { Report } from '../../schemas/report.ts';
-import { brokenShop, changeToolsOn, RIGHT, WRONG } from '../../test/support/changes.ts';
+import { brokenShop, changeToolsOn, RIGHT, SHOP, totalWith, WRONG } from '../../test/support/changes.ts';
+import { TestRepository } from '../../test/support/git.ts';
 import { repeating, runWith } from '../../test/support/runs.ts';
 import { modelSaying, toolHub } from '../../test/support/tool-hub.ts';
 import fix from './index.ts';
@@ -134,9 +135,13 @@ describe('with no model', () => {
     expect(JSON.stringify(forStrangers(report))).not.toContain('dev.pem');
   });
 
-  test("a fork's branch gets the patch, and no pull request", async () => {
-    const { report, proposed } = await run({ event: { from_fork: true } });
+  test("a fork's branch gets the patch, no pull request, and nothing back that was never allowed", async () => {
+    const repo = new TestRepository({ files: SHOP }, { files: { 'src/total.js': totalWith('unseen()') } });
+    const commit = repo.commit({ files: { 'src/total.js': totalWith(WRONG) } });
+    const refs = { commit, pull_request: { number: 1, base_commit: repo.commits[0] } };
+    const { report, proposed, tried } = await run({ repo, event: { from_fork: true, refs } });
     expect([report.verdict, proposed]).toEqual(['verified', []]);
+    expect(tried.join()).not.toContain('unseen');
   });
 });
 

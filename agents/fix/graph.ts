@@ -44,13 +44,13 @@ async function plan({ failure, attempts, reverts: [revert, ...reverts], asksMode
   return revert ? { idea: revert, reverts, asksModel: asksModel && !isModelsTurn } : { isSpent: true };
 }
 
-async function edit({ idea, failure: { commit }, attempts, hub }: State) {
+async function edit({ idea, failure, attempts, hub }: State) {
   const isTried = (patch: string | undefined) => attempts.some((attempt) => attempt.patch === patch);
   if ('suspect' in idea) {
-    const patch = await patchUndoing(idea, commit, hub);
+    const patch = await patchUndoing(idea, failure, hub);
     return { patch: patch && !isTried(patch) ? patch : '' };
   }
-  const written = await patchWriting(idea, commit, hub);
+  const written = await patchWriting(idea, failure.commit, hub);
   return 'refused' in written
     ? { patch: '', asksModel: false }
     : { ...written, isRepeating: isTried(written.patch) };

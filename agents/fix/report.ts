@@ -82,9 +82,9 @@ function trials({ failure: { commit, run }, attempts }: Work): Evidence {
   };
 }
 
-export function reportUnreproduced({ why, run }: Unreproduced): ReportInput {
-  const notRun = { title: 'No fix was tried: the tests could not be run', verdict: 'not_run' };
-  if ('refused' in run) return { ...notRun, summary: `Reason: ${run.refused}.` };
+export function reportUnreproduced({ why, run, obstacle }: Unreproduced): ReportInput {
+  const notRun = (reason: string) => ({ title: `No fix was tried: ${reason}`, verdict: 'not_run' });
+  if ('refused' in run) return { ...notRun(obstacle), summary: `Reason: ${run.refused}.` };
   if (why === 'passes') {
     return {
       title: `Nothing was changed: the ${run.exit_code === 0 ? '' : "build's failing "}tests pass in the sandbox`,
@@ -93,10 +93,14 @@ export function reportUnreproduced({ why, run }: Unreproduced): ReportInput {
         "The failure may be flaky, or come from something that the project's test command does not run.",
     };
   }
-  const summary = run.install_failed
-    ? "The dependencies could not be installed. Check the project's `sandbox.registries` and `sandbox.setup`."
-    : "The test command did not start. Check the project's `sandbox.test`, `sandbox.registries` and `sandbox.mounts`.";
-  return { ...notRun, summary, evidence: [endOf(run), ...hiddenIn(run)] };
+  const [reason, settings] = run.install_failed
+    ? ['the dependencies could not be installed', '`sandbox.registries` and `sandbox.setup`']
+    : ['the test command did not start', '`sandbox.test`, `sandbox.registries` and `sandbox.mounts`'];
+  return {
+    ...notRun(reason),
+    summary: `Check the project's ${settings}.`,
+    evidence: [endOf(run), ...hiddenIn(run)],
+  };
 }
 
 function reportUnfixed(work: Work): ReportInput {

@@ -25,11 +25,12 @@ export function revertsOf({ suspects, targets }: Failure): Revert[] {
 /** Gives nothing if later commits have rewritten its lines. */
 export async function patchUndoing(
   { suspect, paths, deletes }: Revert,
-  rev: string,
+  { commit: rev, before, isFromFork }: Failure,
   hub: Hub,
 ): Promise<string | undefined> {
+  const change = isFromFork ? { rev, base: before } : { rev: suspect.commit };
   for (const context of CONTEXTS) {
-    const undo = await tryCall(hub, 'git_diff', { rev: suspect.commit, paths, context, reverse: true });
+    const undo = await tryCall(hub, 'git_diff', { ...change, paths, context, reverse: true });
     const files = undo?.diff.split(/^(?=diff --git )/m) ?? [];
     const leftOut = deletes ? /^Binary files/m : /^(deleted file mode|Binary files)/m;
     const patch = files.filter((file) => !leftOut.test(file)).join('');

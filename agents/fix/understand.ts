@@ -7,12 +7,16 @@ import { unlessRefused } from '../kit/optional.ts';
 import { orRefusal } from '../kit/refusal.ts';
 import { readContext } from '../triage/context.ts';
 import { type Failure, type TestRun, troubleIn } from './attempt.ts';
+import { forkPointOf } from './fork-point.ts';
+import { whyNoRun } from './obstacles.ts';
 
 const MOST_SUSPECTS = 5;
 
 export interface Unreproduced {
   why: 'passes' | 'not_run';
   run: TestRun;
+  /** Why the run was refused, for strangers too. */
+  obstacle: string;
 }
 
 async function suspectsOf(event: TestResultEvent, failureText: string, hub: Hub) {
@@ -20,6 +24,10 @@ async function suspectsOf(event: TestResultEvent, failureText: string, hub: Hub)
   if (commits.length === 0) return { suspects: [] };
   const ranked = await unlessRefused(rankSuspects(hub, { failureText, after, last: commits.length }));
   const suspects = ranked?.slice(0, MOST_SUSPECTS) ?? [];
+  if (event.from_fork) {
+    const before = await forkPointOf(event, hub);
+    return { suspects: before ? suspects : [], before, isFromFork: true };
+  }
   return { suspects, before: after ?? (suspects[0] && `${suspects[0].commit}^`) };
 }
 
@@ -28,7 +36,9 @@ export async function understand(
   event: TestResultEvent,
   hub: Hub,
 ): Promise<{ failure: Failure } | { unreproduced: Unreproduced }> {
-  const unreproduced = (why: Unreproduced['why'], run: TestRun) => ({ unreproduced: { why, run } });
+  const unreproduced = (why: Unreproduced['why'], run: TestRun) => ({
+    unreproduced: { why, run, obstacle: whyNoRun(event, hub) },
+  });
   if (!event.refs.commit) return unreproduced('not_run', { refused: 'the build names no commit' });
   const status = await orRefusal(hub.call('git_status', {}));
   if ('refused' in status) return unreproduced('not_run', status);

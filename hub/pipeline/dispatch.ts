@@ -12,11 +12,13 @@ import type { Journal } from '../store/journal/journal.ts';
 import type { Keyring } from '../store/keys/keyring.ts';
 import type { State } from '../store/state/state.ts';
 import type { Agents } from './agents/agents.ts';
+import { Answers } from './commands/answers.ts';
 import { CommandWorker } from './commands/worker.ts';
 import { Courier } from './replies/courier.ts';
 import { Gate } from './runs/gate.ts';
 import { Runner } from './runs/runner.ts';
 import { hubTools } from './runs/tools/hub-tools.ts';
+import { proofTools } from './runs/tools/proof-tools.ts';
 import type { Toolbox } from './runs/tools/toolbox.ts';
 
 interface Parts {
@@ -37,6 +39,7 @@ interface Parts {
 export function dispatch(parts: Parts): Background {
   const { agents, pauses, toolbox, index, journal, log } = parts;
   toolbox.add(hubTools(parts));
+  toolbox.add(proofTools(parts));
   const slots = new Slots();
   agents.on('arrival', slots.wake);
   pauses.on('change', slots.wake);
@@ -50,7 +53,7 @@ export function dispatch(parts: Parts): Background {
       const workers = {
         runs: new Runner(parts, new Gate(parts, quotas), term),
         replies: new Courier(parts, quotas, term),
-        commands: new CommandWorker(parts),
+        commands: new CommandWorker(parts, new Answers(parts, quotas, term)),
       };
       await refresh();
       await new Scheduler({ index, journal, slots, log }, project, workers, term).run();

@@ -5,6 +5,8 @@ const count = (usual: number, meaning: string) => z.int().nonnegative().default(
 /** Each holds for one project. Events of no project share one set of the usual values. */
 export const Limits = z.strictObject({
   runsPerHour: count(1200, 'Of each route; further runs wait'),
+  proofsPerHour: count(10, 'With sandbox.prove; further proofs wait'),
+  runsPerProof: count(30, 'Runs of the failing tests, after which a proof gives up'),
   analysesPerAlert: count(3, 'New alert groups of one alertname in ten minutes; further ones are coalesced'),
   analysesPerProject: count(10, 'New alert groups of any name in ten minutes; further ones are coalesced'),
   analysesPerGroup: count(6, 'Changes of one alert group in ten minutes; the last of the further ones waits'),

@@ -52,6 +52,10 @@ const Service = z.strictObject({
 export const SandboxSettings = z.strictObject({
   ...commands,
   runOn: Name.optional().describe("A pool of `workers`. The hub's own machine unless set"),
+  prove: z
+    .boolean()
+    .default(false)
+    .describe("Puts triage's verdicts to the test, by running the failing tests"),
   services: z.record(z.string().min(1), Service).default({}).describe('Parts with tests of their own'),
   registries: Registries.prefault({}).describe('All that an install can reach'),
   setupFiles: Globs.describe('Besides lock and build files, those whose change calls for a new install'),

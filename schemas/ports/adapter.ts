@@ -39,6 +39,8 @@ export interface Connection {
   isMaintainer?(user: string, address: Address, signal: AbortSignal): Promise<boolean>;
   /** Whether the commit is one of this pull request's. */
   hasCommit?(address: Address, commit: string, signal: AbortSignal): Promise<boolean>;
+  /** The number of the pull request that brought a commit into its target. */
+  mergedPullRequest?(repository: string, commit: string, signal: AbortSignal): Promise<number | undefined>;
   /** The Authorization header for cloning this URL, if it is on this connection's own host. */
   cloneAuthorization?(url: string): Promise<string | undefined>;
   check?(projects: Project[]): Promise<Check[]>;

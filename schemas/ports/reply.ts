@@ -17,6 +17,9 @@ export interface Reply {
   signal: AbortSignal;
 }
 
+/** What a pull request or issue is told. The answer to a command is about no event. */
+export type Remark = Omit<Reply, 'event'>;
+
 /** A destination that cannot be read back, so a reply may reach it more than once. */
 export interface Outlet {
   send(reply: Reply): Promise<void>;
@@ -51,18 +54,20 @@ export interface Posted {
  * A destination whose comments can be found and edited. The courier makes them converge to one per thread.
  * Methods throw `Refused` when a retry cannot help; any other error leaves the outcome unknown.
  */
-export interface Comments<At extends Address = Address> {
+export interface Comments<At extends Address = Address, Said = Reply> {
   /** How long a write whose answer was lost may take to show in `find`. */
   readonly settleMs: number;
   /** The comments that we wrote with this marker, oldest first. */
   find(thread: Thread<At>): Promise<Posted[]>;
-  create(thread: Thread<At>, reply: Reply): Promise<Posted>;
+  create(thread: Thread<At>, reply: Said): Promise<Posted>;
   /** Throws `NotFound` when the comment is gone, or is to be replaced by a new one. */
-  update(thread: Thread<At>, posted: Posted, reply: Reply): Promise<void>;
+  update(thread: Thread<At>, posted: Posted, reply: Said): Promise<void>;
   /** Takes away a double. */
   remove(thread: Thread<At>, posted: Posted): Promise<void>;
   /** Puts findings on their lines. Safe to repeat: no finding is posted twice. */
-  annotate?(thread: Thread<At>, reply: Reply): Promise<void>;
+  annotate?(thread: Thread<At>, reply: Said): Promise<void>;
 }
 
-export type CommentsByKind = { [At in Address as At['kind']]?: Comments<At> };
+export type CommentsByKind = {
+  [At in Address as At['kind']]?: Comments<At, At['kind'] extends 'pull_request' | 'issue' ? Remark : Reply>;
+};

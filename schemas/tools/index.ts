@@ -7,6 +7,7 @@ import { hubTools } from './hub.ts';
 import { metricTools } from './metrics.ts';
 import { modelTools } from './model.ts';
 import { productionTools } from './production.ts';
+import { proofTools } from './proof.ts';
 import { repositoryTools } from './repository.ts';
 import { testHistoryTools } from './test-history.ts';
 import { ticketTools } from './tickets.ts';
@@ -19,6 +20,7 @@ export const tools = {
   ...hubTools,
   ...testHistoryTools,
   ...gateTools,
+  ...proofTools,
   ...modelTools,
   ...ticketTools,
   ...metricTools,

@@ -57,6 +57,7 @@ beforeAll(async () => {
       routes: [
         { on: 'test_result', agent: 'triage', dryRun: true },
         { on: 'test_result', agent: 'proposer', when: { job: 'shop/routed-*', status: 'failed' } },
+        { on: 'test_result', agent: 'triage', when: { job: 'shop/live' } },
       ],
     },
     { 'mine.mjs': COUNTER, 'proposer.mjs': PROPOSER },
@@ -68,6 +69,7 @@ function open() {
   const pull = hosted.openPull({ commits: [commit] });
   const headers = { authorization: `Bearer ${SECRET}`, 'x-github-event': 'issue_comment' };
   return {
+    commit,
     comments: () => pull.comments.map(({ body }) => body),
     build: (number: number, inside = '<failure/>') =>
       hub.send(
@@ -108,6 +110,63 @@ test('nothing starts for a stranger, or once the build is green', async () => {
   expect(whySkipped(await comment('dana', '/signalbox fix')())).toContain('no failing build');
 });
 
+test('help, and a command that cannot be obeyed, get an answer in place of the last', async () => {
+  const { comment, comments } = open();
+  await comment('dana', '/signalbox')();
+  expect(comments()).toEqual([expect.stringMatching(/signalbox fix.*signalbox approve ID.*signalbox mute/s)]);
+  expect(comments()[0]).not.toContain('scaffold-pr');
+  await comment('dana', '/signalbox fix')();
+  expect(comments()).toEqual([expect.stringMatching(/not obeyed.*no failing build/)]);
+  await comment('dana', '/signalbox @everyone')();
+  expect(comments()).toEqual([expect.stringContaining('no such command')]);
+  expect(comments()[0]).not.toContain('everyone');
+});
+
+test('neither strangers nor a bot that may push can flood a thread', async () => {
+  const { comment, comments } = open();
+  async function answersTo(user: (turn: number) => string, turns: number) {
+    const traces = await Promise.all(
+      Array.from({ length: turns }, (_, turn) => comment(user(turn), '/signalbox help')()),
+    );
+    return traces.flatMap((trace) => recordsOf(trace, 'delivery')).length;
+  }
+  expect(await answersTo((turn) => `mallory${turn}`, 3)).toBe(1);
+  expect(await answersTo(() => 'dana', 12)).toBe(10);
+  expect(comments()).toEqual([expect.stringContaining('Only people who may push'), expect.any(String)]);
+});
+
+test('a maintainer approves in the pull request by the id, and learns whether CI agreed', async () => {
+  const { commit, comment, comments } = open();
+  const report = (inside: string) => `<testsuite><testcase name="adds">${inside}</testcase></testsuite>`;
+  const { number } = hosted.pulls.at(-1);
+  const asked = await hub.send(
+    `ci/junit?job=shop/routed-pr&build=1&commit=${commit}&pr=${number}`,
+    report('<failure/>'),
+  );
+  const id = await approvalOf(asked.trace_id);
+  await expect.poll(comments).toEqual([expect.stringMatching(`(?:/signalbox approve ${id})[^]*\\+Mended`)]);
+
+  expect(whySkipped(await comment('mallory', `/signalbox approve ${id}`)())).toContain('may not push');
+  expect(whySkipped(await comment('dana', '/signalbox approve')())).toContain('name the request');
+  expect(whySkipped(await comment('dana', `/signalbox approve ${'0'.repeat(12)}`)())).toContain('is waiting');
+  expect(whySkipped(await open().comment('dana', `/signalbox approve ${id}`)())).toContain('is waiting');
+  expect(await approvalOf(asked.trace_id)).toBe(id);
+
+  repo.git('merge', '--quiet', '--ff-only', commit);
+  await comment('dana', `/signalbox approve ${id}`)();
+  expect(recordsOf(await hub.settled(asked.trace_id), 'approval')).toMatchObject([{ user: 'code:dana' }]);
+  const opened = hosted.pulls.at(-1);
+  expect(comments()[0]).toContain(`Opened ${opened.number}`);
+
+  const build = (run: number, inside: string, of = opened.commits.at(-1)) =>
+    hub.send(`ci/junit?job=shop/live&build=${run}&commit=${of}&pr=${opened.number}`, report(inside));
+  await build(1, '<failure/>');
+  expect(comments()[0]).toContain(`CI did not agree: pull request ${opened.number} failed`);
+  await build(2, '');
+  expect(comments()[0]).toMatch(new RegExp(`Opened.*CI agreed: pull request ${opened.number} passed`, 's'));
+  expect(comments()[0]).not.toContain('did not agree');
+});
+
 test('`signalbox fix` answers in the pull request, and says what the project lacks', async () => {
   const { build, comments } = open();
   const { status, json } = await hub.cli('fix', (await build(1)).trace_id, '--json');
@@ -138,11 +197,13 @@ test("an issue's skeleton becomes a draft pull request, once a person approves",
     description: 'h3. Acceptance criteria\n* A card lowers the cart total',
   });
   const filed = await hub.send('tickets', jira.site.createdWebhook(issue));
+  const branches = () => repo.git('branch', '--list', 'signalbox/*');
+  const before = branches();
   const ask = () => hub.api('POST', `/traces/${filed.trace_id}/fix`, { agent: 'scaffold-pr' });
   const { trace_id } = await ask();
   expect((await hub.settled(trace_id)).outcome).toBe('waiting');
   expect(await ask()).toEqual({ trace_id, duplicate: true });
-  expect(repo.git('branch', '--list', 'signalbox/*')).toBe('');
+  expect(branches()).toBe(before);
 
   const deliveries = async () => recordsOf(await hub.api('GET', `/traces/${trace_id}`), 'delivery');
   await expect.poll(deliveries).toMatchObject([{ address: { key: issue.key }, action: 'created' }]);

@@ -280,11 +280,12 @@ test('a maintainer can mute a thread, and unmute it', async () => {
 
   await say('dana', '/signalbox mute');
   expect(whySkipped(await build('unit', 2, 'red'))).toContain('muted');
-  expect(comments()).toEqual([expect.stringContaining('unit 1 failed')]);
+  const refusal = expect.stringContaining('Only people who may push');
+  expect(comments()).toEqual([refusal, expect.stringContaining('unit 1 failed')]);
 
   await say('dana', '/signalbox unmute');
   await build('unit', 3, 'green');
-  expect(comments()).toEqual([expect.stringContaining('unit 3 passed')]);
+  expect(comments()).toEqual([refusal, expect.stringContaining('unit 3 passed')]);
 });
 
 test('edits of one comment are capped, and the trace says so', async () => {

@@ -60,6 +60,7 @@ test('a red build is triaged, fixed on request, and proposed after an approval t
   expect(await comments()).toEqual([expect.stringContaining('Signalbox triage')]);
 
   await dana.api('POST', `${REPO}/issues/${number}/comments`, { body: '/signalbox fix' });
+  await expect.poll(async () => (await comments()).at(-1), { timeout: 30_000 }).toContain('Started');
   await expect.poll(approvals, { timeout: 90_000, interval: 500 }).toHaveLength(1);
   const [waiting] = await approvals();
   expect(waiting.arguments).toMatchObject({
@@ -68,13 +69,14 @@ test('a red build is triaged, fixed on request, and proposed after an approval t
     patch: expect.stringContaining(RIGHT),
   });
 
-  await expect.poll(async () => (await comments()).at(-1)).toContain('Waiting for approval');
+  await expect.poll(async () => (await comments()).at(-1)).toContain(`/signalbox approve ${waiting.id}`);
 
   await hub.kill();
   await hub.start();
   expect(await approvals()).toEqual([waiting]);
   expect(await branches()).toEqual(['main', 'tidy']);
-  expect((await hub.cli('approvals', 'approve', waiting.id)).status).toBe(0);
+  await dana.api('POST', `${REPO}/issues/${number}/comments`, { body: `/signalbox approve ${waiting.id}` });
+  await expect.poll(approvals, { timeout: 30_000, interval: 500 }).toEqual([]);
 
   const trace = await hub.settled(waiting.trace_id);
   expect(recordsOf(trace, 'report')[0].report).toMatchObject({
@@ -89,7 +91,13 @@ test('a red build is triaged, fixed on request, and proposed after an approval t
   expect((await comments()).slice(1)).toEqual([
     '/signalbox fix',
     expect.stringContaining('see pull request 2'),
+    `/signalbox approve ${waiting.id}`,
   ]);
+  await hub.send(
+    `ci/junit?job=shop/PR-2&build=1&commit=${head.sha}`,
+    '<testsuite><testcase name="a"/></testsuite>',
+  );
+  expect((await comments())[2]).toContain('CI agreed: pull request 2 passed');
 
   const chainOf = async (start: string) =>
     (await hub.cli('trace', 'chain', start, '--json')).json?.traces.map(({ trace_id }) => trace_id);

@@ -57,6 +57,8 @@ export function forgeConnection(forge: Forge, connection: string): Connection {
       return !!pull && contains(repository, pull, commit);
     },
 
+    mergedPullRequest: (name, commit, signal) => forge.repository(name, signal).mergedPullRequest(commit),
+
     async cloneAuthorization(cloneUrl) {
       const url = URL.parse(cloneUrl);
       if (url?.origin !== forge.cloneOrigin) return undefined;

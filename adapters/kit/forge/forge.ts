@@ -87,6 +87,8 @@ export interface Repository {
   /** The last updated first. */
   openPullRequests(): AsyncIterable<PullRequest>;
   pullRequestsWith(commit: string): AsyncIterable<PullRequest>;
+  /** The number of the one that brought the commit into its target. */
+  mergedPullRequest(commit: string): Promise<number | undefined>;
   commits(number: number): AsyncIterable<string>;
   propose(proposal: Proposal): Promise<PullRequest>;
   /** Those that succeeded. */

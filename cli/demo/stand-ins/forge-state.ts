@@ -25,6 +25,7 @@ export interface HostedPull {
   /** The hunks of each changed file, by its path. */
   files: Record<string, string>;
   open: boolean;
+  merged?: boolean;
   draft: boolean;
   fromFork: boolean;
   updatedAt: Date;

@@ -19,6 +19,7 @@ export function pullJson(repository: HostedRepository, pull: HostedPull) {
     body: pull.body || null,
     html_url: `${SITE}/${repository.name}/pull/${pull.number}`,
     state: pull.open ? 'open' : 'closed',
+    merged_at: pull.merged ? pull.updatedAt.toISOString() : null,
     draft: pull.draft,
     updated_at: pull.updatedAt.toISOString(),
     user: userJson(pull.author),

@@ -4,6 +4,7 @@ import { type DraftEvent, type Event, statusOf } from '../../../schemas/events.t
 import { type MatchedRoute, now, type TraceRecord } from '../../../schemas/records.ts';
 import { oneLine } from '../../../text/wording.ts';
 import { traitsOf } from '../../basics/event-types.ts';
+import { noticesFor } from '../../policy/notices.ts';
 import { latestRuns, seriesOf } from '../../policy/order/series.ts';
 import type { Routing } from '../../policy/routing/routes.ts';
 import type { Setup } from '../../policy/setup.ts';
@@ -36,6 +37,8 @@ export interface Arrival {
   origin: TraceRecord;
   /** Instead of the routes that it matches. */
   routes?: MatchedRoute[];
+  /** Its runs take long, so their threads are told that they have started. */
+  isAnnounced?: boolean;
 }
 
 export interface Acceptance {
@@ -84,6 +87,9 @@ export async function accept(parts: Parts, arrival: Arrival): Promise<Acceptance
     ? { routes: arrival.routes }
     : setup.routes.match(event, agents.declarations());
 
+  const announced = arrival.isAnnounced ? routing.routes : [];
+  const notices = announced.flatMap((route) => noticesFor(setup, { event, route }, 'start'));
+
   const { duplicate } = await journal.append({
     stream: 'events',
     trace,
@@ -91,7 +97,11 @@ export async function accept(parts: Parts, arrival: Arrival): Promise<Acceptance
     project: event.project,
     opens: { type: event.type, connection, status: statusOf(event) },
     refs: refsOf(keyring, event),
-    tasks: [...routing.routes.map((route) => openRun(parts, event, route)), ...followStorms(parts, earlier)],
+    tasks: [
+      ...routing.routes.map((route) => openRun(parts, event, route)),
+      ...notices,
+      ...followStorms(parts, earlier),
+    ],
     records: [
       arrival.origin,
       { kind: 'event', time, event, outcomes },

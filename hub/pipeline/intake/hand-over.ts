@@ -63,5 +63,6 @@ export async function handOver(
     project,
     origin: actionRecord({ name: user }, `ask ${agent} about`, event.trace_id),
     routes: [{ id: agent, agent, reply: [ORIGIN] }],
+    isAnnounced: declaration.needs.includes('run_command'),
   });
 }

@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import type { Address } from '../../../schemas/address.ts';
 import { NotFound, Refused } from '../../../schemas/errors.ts';
 import type { Comments, Posted, Reply, Thread } from '../../../schemas/ports/reply.ts';
 import type { Term } from '../../queue/ownership/term.ts';
 import type { ThreadState } from './thread-state.ts';
 
-export interface Conversation {
-  comments: Comments;
+export interface Conversation<Said = Reply> {
+  comments: Comments<Address, Said>;
   thread: Thread;
   term: Term;
   state: ThreadState;
@@ -30,7 +31,11 @@ export interface Converged {
 }
 
 /** Reads the thread back, keeps our oldest comment and takes away any others. */
-export async function keepOldest({ comments, thread, term }: Conversation): Promise<Posted | undefined> {
+export async function keepOldest<Said>({
+  comments,
+  thread,
+  term,
+}: Conversation<Said>): Promise<Posted | undefined> {
   const [oldest, ...doubles] = await comments.find(thread);
   for (const double of doubles) {
     term.assertHeld();
@@ -41,10 +46,10 @@ export async function keepOldest({ comments, thread, term }: Conversation): Prom
   return oldest;
 }
 
-async function tryUpdate(
-  { comments, thread, term, save }: Conversation,
+async function tryUpdate<Said>(
+  { comments, thread, term, save }: Conversation<Said>,
   posted: Posted,
-  reply: Reply,
+  reply: Said,
 ): Promise<boolean> {
   await save();
   term.assertHeld();
@@ -61,9 +66,9 @@ async function tryUpdate(
  * Leaves the thread with one comment that shows the reply. No service can fence a writer or repeat a creation safely,
  * and a restore makes the hub forget its comments. So the thread is read before a creation, and the intent is stored.
  */
-export async function ensureComment(
-  conversation: Conversation,
-  reply: Reply,
+export async function ensureComment<Said>(
+  conversation: Conversation<Said>,
+  reply: Said,
   whyNotCreate: () => Promise<Held | undefined>,
 ): Promise<Converged | Held> {
   const { comments, thread, term, state, save } = conversation;

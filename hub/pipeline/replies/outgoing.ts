@@ -9,9 +9,10 @@ import { buildInstead, isDeliveredBy } from '../../policy/destinations.ts';
 import type { Setup } from '../../policy/setup.ts';
 import type { TraceTask } from '../../store/index/tasks.ts';
 import type { Journal } from '../../store/journal/journal.ts';
-import { RUN_KINDS, type RunRecord, runRecordOf } from '../../store/journal/run-record.ts';
+import { RUN_KINDS, type RunRecord } from '../../store/journal/run-record.ts';
 import { NOTICE_KINDS, noticeOf } from '../runs/approvals/notice.ts';
 import { composeComment, type Section } from './comment.ts';
+import { shownRun } from './shown-report.ts';
 
 interface Parts {
   setup: Setup;
@@ -31,10 +32,8 @@ export interface Outgoing extends Destination {
 
 export async function loadRun({ journal, setup }: Parts, trace: string, route: string): Promise<ReportedRun> {
   const records = await journal.read(trace, [...RUN_KINDS, ...NOTICE_KINDS]);
-  const run = runRecordOf(records, route);
-  const report = run.report ?? noticeOf(setup, run, records);
-  if (!report) throw new Refused('the report is no longer in the journal');
-  return { ...run, report };
+  const run = shownRun(records, route);
+  return { ...run, report: run.report ?? noticeOf(setup, run, records) };
 }
 
 export async function loadOutgoing(parts: Parts, task: TraceTask, signal: AbortSignal): Promise<Outgoing> {

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { Refused } from '../../../schemas/errors.ts';
-import type { Comments, Posted } from '../../../schemas/ports/reply.ts';
+import type { Comments, Posted, Reply } from '../../../schemas/ports/reply.ts';
 import { traitsOf } from '../../basics/event-types.ts';
 import { Turns } from '../../basics/turns.ts';
 import { placeOn } from '../../policy/access/audience.ts';
@@ -102,7 +102,7 @@ export class Threads {
   }
 
   /** As `ensureComment`, but one that was last made to say just this is left alone. */
-  async #show(...[conversation, reply, whyNotCreate]: Parameters<typeof ensureComment>) {
+  async #show(...[conversation, reply, whyNotCreate]: Parameters<typeof ensureComment<Reply>>) {
     const { thread, state } = conversation;
     // A ticket or a chat message also has a title and a status.
     if (thread.address.kind === 'topic') return ensureComment(conversation, reply, whyNotCreate);

@@ -6,13 +6,16 @@ import { type CallAnswer, now, ofKind, type RecordOf, type TraceRecord } from '.
 import type { Spending } from '../../policy/limits/spending.ts';
 import type { Setup } from '../../policy/setup.ts';
 import type { Journal } from '../../store/journal/journal.ts';
+import type { Keyring } from '../../store/keys/keyring.ts';
 import { Suspended } from '../agents/suspended.ts';
 import { consentTo } from './approvals/consent.ts';
 import { CallKeys, relay } from './calls.ts';
+import { proposalRefs } from './sequels/proposals.ts';
 import type { Toolbox } from './tools/toolbox.ts';
 
 interface Parts {
   setup: Setup;
+  keyring: Keyring;
   journal: Journal;
   toolbox: Toolbox;
   spending: Spending;
@@ -181,12 +184,14 @@ export class Broker {
   async #append(records: TraceRecord[]): Promise<void> {
     const { trace_id: trace, project } = this.attempt.event;
     const unwritten = this.takeUnwritten();
+    const refs = proposalRefs(this.parts.keyring, records);
     try {
       await this.parts.journal.append({
         stream: 'runs',
         trace,
         project,
         id: randomUUID(),
+        ...(refs.length > 0 && { refs }),
         records: [...unwritten, ...records],
       });
     } catch (error) {

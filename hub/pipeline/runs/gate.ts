@@ -65,16 +65,17 @@ export class Gate {
     if (group && !this.#hasOwnThread(task, group)) return this.#inStorm(task, run, group, time);
 
     const limits = limitsOf(this.parts.setup.project(task.project));
+    const setting = run.route.revises ? 'proofsPerHour' : 'runsPerHour';
     const full = await this.quotas.take(
       time,
       group
         ? { of: ['group', task.series ?? ''], limit: limits.analysesPerGroup, windowMs: TEN_MINUTES }
-        : { of: ['runs', ...this.#scopeOf(task)], limit: limits.runsPerHour, windowMs: HOUR },
+        : { of: ['runs', ...this.#scopeOf(task)], limit: limits[setting], windowMs: HOUR },
     );
     if (!full) return undefined;
     return group
       ? heldBack(task, 'limits.analysesPerGroup is reached', full.until)
-      : heldBack(task, 'limits.runsPerHour is reached', full.until, 'runs');
+      : heldBack(task, `limits.${setting} is reached`, full.until, 'runs');
   }
 
   /** Such a group is never coalesced: its ticket must learn that it was resolved, even while it is still being written. */

@@ -24,6 +24,7 @@ import type { Gate } from './gate.ts';
 import { forLosses, precautionsFor } from './losses.ts';
 import { narrowGrant } from './narrow-grant.ts';
 import { reported } from './reported.ts';
+import { followUp } from './sequels/index.ts';
 import type { Toolbox } from './tools/toolbox.ts';
 
 interface Parts {
@@ -131,9 +132,10 @@ export class Runner implements Worker {
             ? awaitingApproval(this.parts, task, run, error.request)
             : this.#afterAttempt(task, error, signal, broker),
       );
-    return tellingOfFailure(setup, task, run, {
-      ...step,
-      records: [...broker.takeUnwritten(), ...step.records],
+    const whole = await followUp(this.parts, step, { ...run, task, signal }, earlier);
+    return tellingOfFailure(this.parts, task, run, {
+      ...whole,
+      records: [...broker.takeUnwritten(), ...whole.records],
     });
   }
 

@@ -15,6 +15,7 @@ const LETTERS = {
   alertname: 'a',
   suspect: 'u',
   mention: 'm',
+  proposal: 'o',
 } as const;
 export type RefKind = keyof typeof LETTERS;
 
@@ -23,7 +24,7 @@ const COMMIT_DIGITS = 7;
 
 /** What the index keeps in place of a reference. A pull request is its number, and a build is `job#number`. */
 export function refOf(keyring: Keyring, kind: RefKind, value: string | number): string {
-  const isCommit = kind === 'commit' || kind === 'suspect';
+  const isCommit = kind === 'commit' || kind === 'suspect' || kind === 'proposal';
   const text = isCommit ? String(value).slice(0, COMMIT_DIGITS).toLowerCase() : String(value);
   return LETTERS[kind] + keyring.hash('ref', kind, text).slice(0, 16);
 }

@@ -1,3 +1,4 @@
+import { PROOF_ROUTE } from '../../../schemas/proof.ts';
 import type { Label } from '../format/label.ts';
 import type { Database, Value } from './database.ts';
 
@@ -83,9 +84,10 @@ const among = (column: string) => `${column} IN (SELECT value FROM json_each(?))
 export class TestResults {
   constructor(private readonly database: Database) {}
 
-  /** A dispatch may hold more of the result than the webhook did. */
-  note({ trace, opens, kinds }: Label): void {
-    if (opens?.type !== 'test_result' && !kinds.includes('dispatch')) return;
+  /** A dispatch may hold more of the result than the webhook did, and a proof adds to it. */
+  note({ trace, opens, kinds, tasks }: Label): void {
+    const isProof = kinds.includes('report') && tasks?.[0]?.route === PROOF_ROUTE;
+    if (opens?.type !== 'test_result' && !kinds.includes('dispatch') && !isProof) return;
     this.database.run(
       `INSERT INTO test_backlog SELECT trace, sequence, scope, time, 0 FROM traces
        WHERE trace = ? AND type = 'test_result' AND outcome != 'erased'

@@ -17,9 +17,13 @@ export interface RunRecord {
 
 export const RUN_KINDS = ['event', 'routing', 'dispatch', 'report'] as const;
 
+/** Those that the event matched, and then those that its reports have added. */
+export const routesIn = (records: readonly TraceRecord[]): MatchedRoute[] =>
+  ofKind(records, 'routing').flatMap(({ routes }) => routes);
+
 export function runRecordOf(records: readonly TraceRecord[], routeId: string): RunRecord {
   const original = ofKind(records, 'event')[0]?.event;
-  const route = ofKind(records, 'routing')[0]?.routes.find(({ id }) => id === routeId);
+  const route = routesIn(records).find(({ id }) => id === routeId);
   if (!original || !route) throw new Refused('the event is no longer in the journal');
 
   const dispatch = ofKind(records, 'dispatch').findLast((record) => record.route === routeId);

@@ -69,8 +69,10 @@ export function failedRunsOf(ledger: Ledger, test: string, since: number, signat
     if (!run?.failure || (signature && run.failure.signature !== signature)) return [];
     const failed = { build, failure: run.failure };
     if (run.outcome === 'passed') return { ...failed, flake: 'retried' };
-    if (isContradicted(ledger, test, run)) return { ...failed, flake: 'contradicted' };
-    return lone.has(build) ? { ...failed, flake: 'came_and_went' } : failed;
+    const showed = build.parts.map(({ reruns }) => reruns?.[test]).find(Boolean);
+    if (showed === 'flaky' || isContradicted(ledger, test, run)) return { ...failed, flake: 'contradicted' };
+    // A break that is reverted at once comes and goes too.
+    return lone.has(build) && showed !== 'broken' ? { ...failed, flake: 'came_and_went' } : failed;
   });
 }
 

@@ -154,7 +154,15 @@ export class TestHistory {
         ? { id: hashes.list(outcomes.whole), anchor: idAt(outcomes.whole, 0), entries: outcomes.whole }
         : undefined;
     const difference = outcomes && 'like' in outcomes ? outcomes : undefined;
-    const facts: Facts = { ...factsOf(event), statedCommit: original.refs.commit, isTrusted, isCompleted };
+    const reruns =
+      result.reruns && Object.fromEntries(result.reruns.map((test) => [hashes.test(test), test.showed]));
+    const facts: Facts = {
+      ...factsOf(event),
+      statedCommit: original.refs.commit,
+      isTrusted,
+      isCompleted,
+      reruns,
+    };
     const row: ResultRow = {
       trace,
       sequence,

@@ -1,4 +1,5 @@
 import type { TestResultEvent } from '../../../schemas/events.ts';
+import type { Rerun } from '../../../schemas/proof.ts';
 import type { TestReport } from '../../../schemas/test-report.ts';
 import type { FailureRow } from '../index/test-results.ts';
 import type { Hashes } from './hashes.ts';
@@ -25,6 +26,8 @@ export interface Facts {
   statedCommit?: string;
   mergeCommit?: string;
   baseCommit?: string;
+  /** What running them again showed of its failing tests, by their hashes. */
+  reruns?: Record<string, Rerun['showed']>;
 }
 
 export interface Part extends Facts {

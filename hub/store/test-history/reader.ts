@@ -1,6 +1,7 @@
 import { isAskedFor } from '../../../schemas/asked-for.ts';
 import { NotFound, Refused } from '../../../schemas/errors.ts';
 import type { TestResultEvent } from '../../../schemas/events.ts';
+import { PROOF_ROUTE, type Rerun } from '../../../schemas/proof.ts';
 import { ofKind, type RecordOf, type StoredOutcomes } from '../../../schemas/records.ts';
 import type { ClassOutcomes } from '../../../schemas/test-report.ts';
 import type { Journal } from '../journal/journal.ts';
@@ -16,6 +17,8 @@ export interface StoredResult {
   original: TestResultEvent;
   isCompleted: boolean;
   outcomes?: StoredOutcomes;
+  /** What its proof found. */
+  reruns?: Rerun[];
   /** For a trace from before outcomes were stored. */
   uploaded?: ClassOutcomes[];
 }
@@ -33,7 +36,10 @@ async function read(
     return undefined;
 
   const outcomes = dispatches.find((dispatch) => dispatch.outcomes)?.outcomes ?? first.outcomes;
-  const result = { event, original: first.event, isCompleted: dispatches.length > 0, outcomes };
+  const isProof = ({ route }: { route: string }) => route === PROOF_ROUTE;
+  const reports = dispatches.some(isProof) ? ofKind(await journal.read(trace, ['report']), 'report') : [];
+  const reruns = reports.find(isProof)?.report.reruns;
+  const result = { event, original: first.event, isCompleted: dispatches.length > 0, outcomes, reruns };
   if (outcomes || !readUpload || !event.tests || event.series?.part === undefined) return result;
   const [webhook] = ofKind(await journal.read(trace, ['webhook']), 'webhook');
   return { ...result, uploaded: webhook && (await readUpload(webhook)) };
