@@ -1,4 +1,4 @@
-/** Plants real regressions in real histories, and proves each in the sandbox. docs/bisect.md has the method. */
+/** Plants real regressions in real histories, and proves each in the sandbox. docs/evaluation.md has the method. */
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join, resolve } from 'node:path';
