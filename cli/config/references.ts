@@ -31,7 +31,7 @@ export function* crossCheck(config: Config): Iterable<Problem> {
   if (connections.includes(ORIGIN))
     yield { path: ['connections', ORIGIN], message: 'this name has a meaning in routes; choose another' };
 
-  for (const [name, { repo, incidentsTo, gate }] of config.projects) {
+  for (const [name, { repo, incidentsTo, gate, sandbox }] of config.projects) {
     yield* known('connection', connections, repo?.forge, ['projects', name, 'repo', 'forge']);
     if (repo?.forge && !repo.name)
       yield { path: ['projects', name, 'repo'], message: 'with a forge, it needs its name there too' };
@@ -47,6 +47,7 @@ export function* crossCheck(config: Config): Iterable<Problem> {
       'quarantine',
       'ticketsTo',
     ]);
+    yield* known('pool', Object.keys(config.workers), sandbox?.runOn, ['projects', name, 'sandbox', 'runOn']);
     for (const target of incidentsTo)
       yield* known('connection', connections, target, ['projects', name, 'incidentsTo']);
   }
