@@ -40,7 +40,7 @@ export class Channel<Outgoing> {
   }
 
   send(body?: Outgoing): void {
-    if (!this.peer || this.#isClosed) return;
+    if (!this.peer || this.#isClosed || this.link.isClosed) return;
     this.link.send(JSON.stringify({ number: this.#sent, body }), this.peer, this.address);
     this.#sent++;
   }

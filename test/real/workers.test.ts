@@ -46,7 +46,10 @@ async function scene(config = {}) {
     titleOf: async (trace: string) => recordsOf(await hub.settled(trace), 'report')[0]?.report.title,
     workers: async () => (await hub.api('GET', '/machines')).workers,
     async startWorker() {
-      const child = spawn(process.execPath, [MAIN, 'worker', '--credentials', 'far.json'], { cwd: machine });
+      const child = spawn(process.execPath, [MAIN, 'worker', '--credentials', 'far.json'], {
+        cwd: machine,
+        detached: true,
+      });
       cleanUp(() => child.kill('SIGKILL'));
       const worker = { child, printed: '' };
       child.stderr.pipe(process.stderr);
@@ -71,7 +74,9 @@ test('a worker installs and tests, takes over from one that died, and finishes i
 
   const { child } = await startWorker();
   await expect.poll(workers).toMatchObject([{ busy: 1 }]);
-  child.kill('SIGTERM');
+  await expect.poll(() => existsSync(join(machine, 'worker-data/dependencies/shop'))).toBe(true);
+  // As Ctrl-C does, to its whole group.
+  process.kill(-Number(child.pid), 'SIGINT');
   await expect.poll(workers).toMatchObject([{ leaving: true }]);
   expect((await hub.cli('worker', 'list')).stdout).toMatch(
     /hub, leading +shop\n.*worker in far, leaving +1 of 1/,

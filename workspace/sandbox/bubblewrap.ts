@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import type { Duplex, Readable, Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codeOf, Refused } from '../../schemas/errors.ts';
+import { codeOf, Refused, Unavailable } from '../../schemas/errors.ts';
 import type { CommandRun } from '../../schemas/tools/changes.ts';
 import { oneLine } from '../../text/wording.ts';
 import { REPORTS } from './ecosystems/ecosystem.ts';
@@ -119,6 +119,8 @@ export async function runConfined(run: Run): Promise<Outcome> {
   const child = spawn('bwrap', await argumentsFor(run), {
     ...user,
     cwd: '/',
+    // So that Ctrl-C reaches only the hub or worker, which may let the command finish.
+    detached: true,
     env: { PATH: process.env.PATH },
     stdio: ['pipe', 'pipe', 'pipe', 'pipe', 'pipe'],
     signal,
@@ -154,6 +156,7 @@ export async function runConfined(run: Run): Promise<Outcome> {
       typeof dependencies === 'object' && pipeline(dependencies, inlet).catch(() => {}),
       collect && pipeline(within(collect.limit, outlet), collect.into),
     ]);
+    if (child.signalCode && !stopped) throw new Unavailable(`the sandbox was ended by ${child.signalCode}`);
     if (!complaints.text.split('\n').includes(READY))
       throw new Refused(
         `the sandbox could not start: ${oneLine(complaints.text) || `it reached its ${stopped} limit`}`,
