@@ -1,6 +1,7 @@
 import { defineConfig } from 'vitest/config';
 
 const timeouts = { testTimeout: 60_000, hookTimeout: 120_000, expect: { poll: { timeout: 30_000 } } };
+const CHAOS = 'test/real/chaos.test.ts';
 
 export default defineConfig({
   test: {
@@ -24,7 +25,9 @@ export default defineConfig({
         },
       },
       // Needs the programs that .ci/run installs.
-      { test: { ...timeouts, name: 'real', include: ['test/real/**/*.test.ts'] } },
+      { test: { ...timeouts, name: 'real', include: ['test/real/**/*.test.ts'], exclude: [CHAOS] } },
+      // Needs those too, and a network namespace of its own.
+      { test: { ...timeouts, name: 'chaos', include: [CHAOS] } },
       // Needs Chromium on PATH.
       { test: { ...timeouts, name: 'browser', include: ['test/browser/**/*.test.ts'] } },
       // Needs llama.cpp and a model, which test/model/run installs.

@@ -3,7 +3,7 @@ import { jetstreamManager } from '@nats-io/jetstream';
 import { expect, test } from 'vitest';
 import { alert } from '../support/alerts.ts';
 import { quiescence, violations } from '../support/chaos/checker.ts';
-import { sendLoad } from '../support/chaos/load.ts';
+import { senders } from '../support/chaos/load.ts';
 import { seeded } from '../support/chaos/random.ts';
 import { startWorld } from '../support/chaos/world.ts';
 import { startNats } from '../support/nats.ts';
@@ -48,7 +48,7 @@ test.each([1, 2])(
       while ((n % 12 < 6 ? kills : restarts) < Math.floor(n / (EVENTS / (KILLS + 1)))) await sleep(50);
     };
     const [sent] = await Promise.all([
-      sendLoad(world, { events: EVENTS, threadShare: 0.9, copies: [3], pace }, random),
+      senders(world, [3], random).sendLoad({ events: EVENTS, threadShare: 0.9, pace }),
       killRepeatedly(),
     ]);
     await quiescence(world);
@@ -62,8 +62,7 @@ test.each([1, 2])(
 test('the checker fails when a guarantee is broken on purpose', async () => {
   const world = await startWorld(1);
   const [hub] = world.hubs;
-  const load = { events: 27, threadShare: 0.7, copies: [1] };
-  const first = await sendLoad(world, load, seeded(1));
+  const first = await senders(world, [1], seeded(1)).sendLoad({ events: 27, threadShare: 0.7 });
   const incident = 'Forgotten';
   await hub.send('alerts', alert(incident, { labels: { team: 'shop' } }));
   first.incidents.add(incident);

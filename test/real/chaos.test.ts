@@ -1,78 +1,103 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { expect, onTestFailed, test } from 'vitest';
 import { quiescence, violations } from '../support/chaos/checker.ts';
 import { accountWithRoom, faults } from '../support/chaos/faults.ts';
-import { sendLoad } from '../support/chaos/load.ts';
+import { SENDERS, senders } from '../support/chaos/load.ts';
+import { giveOwnAddress, NATS_AT_EVERY_ADDRESS, requireOwnNetwork } from '../support/chaos/network.ts';
 import { seeded } from '../support/chaos/random.ts';
 import { startWorld } from '../support/chaos/world.ts';
+import { wrongDate } from '../support/clock.ts';
 import { startCluster } from '../support/cluster.ts';
 import { startVault } from '../support/vault.ts';
 
 const SEED = Number(process.env.CHAOS_SEED ?? 1);
-const FAULTS = Number(process.env.CHAOS_FAULTS ?? 6);
-const EVENTS = Number(process.env.CHAOS_EVENTS ?? 600);
-
-/** The longest time without a delivery that began during a fault. */
-function longestStall(deliveredAt: number[], from: number, to: number): number {
-  const marks = [
-    from,
-    ...deliveredAt.filter((time) => time > from && time <= to),
-    deliveredAt.find((time) => time > to) ?? to,
-  ];
-  return marks.slice(1).reduce((longest, time, index) => Math.max(longest, time - marks[index]), 0);
-}
+const FAULTS = Number(process.env.CHAOS_FAULTS ?? 100);
+/** Events a second. */
+const RATE = Number(process.env.CHAOS_RATE ?? 5);
+/** Chooses kinds of fault by their names. */
+const ONLY = new RegExp(process.env.CHAOS_ONLY ?? '');
+/** After a fault, what was sent during it must be answered this soon. */
+const RECOVERY_MS = 60_000;
 
 test(
-  `two hubs on a cluster keep their promises through ${FAULTS} faults and ${EVENTS} events`,
+  `three hubs on a cluster keep their promises through ${FAULTS} faults, at ${RATE} events a second`,
   async () => {
-    const [cluster, vault] = await Promise.all([startCluster(accountWithRoom()), startVault()]);
-    const world = await startWorld(2, {
+    requireOwnNetwork();
+    const [cluster, vault] = await Promise.all([
+      startCluster({ ...accountWithRoom(), ...NATS_AT_EVERY_ADDRESS }),
+      startVault(),
+    ]);
+    const settings = {
       nats: { url: cluster.url },
       keys: { vault: { url: vault.url, token: await vault.token() } },
+    };
+    const world = await startWorld(3, settings, (hub) => {
+      hub.env = wrongDate(0);
+      giveOwnAddress(hub);
+    });
+    onTestFailed(() => {
+      for (const { output } of world.hubs) console.log(output.slice(-20_000));
     });
     const random = seeded(SEED);
-    const kinds = faults(world, { cluster, vault }, random);
+    const sending = senders(world, [1, 1, 1, 2, 3], seeded(SEED + 1));
+    const { sent } = sending;
+    const kinds = faults(world, { cluster, vault, senders: sending }, random);
 
-    const history: { kind: string; from: number; to: number }[] = [];
+    /** Waits for the answer to an alert after the fault, and to all before it. Gives the longest wait, in seconds. */
+    async function recovery(kind: string, from: number): Promise<number> {
+      const to = Date.now();
+      const posted = () => [...sent.postedAt].filter(([, time]) => time >= from);
+      const unanswered = () =>
+        posted().filter(([trace, time]) => time <= to && !world.deliveredAt.has(trace));
+      const patience = { timeout: RECOVERY_MS, interval: 250, message: `no recovery after: ${kind}` };
+      await expect
+        .poll(
+          () => ({
+            goesOn: posted().some(([trace, time]) => time > to && world.deliveredAt.has(trace)),
+            unanswered: unanswered().map(([trace]) => trace),
+          }),
+          patience,
+        )
+        .toEqual({ goesOn: true, unanswered: [] });
+      const waits = posted().map(([trace, time]) => (world.deliveredAt.get(trace) ?? time) - time);
+      return Math.round(Math.max(...waits) / 100) / 10;
+    }
+
+    const longestWaits: Record<string, number> = {};
     async function wreak() {
-      // Each kind has its turn before any has another.
-      for (let left: string[] = []; history.length < FAULTS; ) {
-        if (left.length === 0) left = Object.keys(kinds);
+      await recovery('the start', 0);
+      let left: string[] = [];
+      for (let count = 0; count < FAULTS; count++) {
+        // Each kind has its turn before any has another.
+        if (left.length === 0) left = Object.keys(kinds).filter((kind) => ONLY.test(kind));
         const [kind] = left.splice(left.indexOf(random.pick(left)), 1);
         const from = Date.now();
         await kinds[kind]();
-        const to = Date.now();
-        await expect
-          .poll(() => world.deliveredAt.at(-1), { timeout: 120_000, message: `no delivery after: ${kind}` })
-          .toBeGreaterThan(to);
-        history.push({ kind, from, to });
+        const seconds = await recovery(kind, from);
+        console.log(`${new Date(from).toISOString()} ${kind}: ${seconds} s`);
+        longestWaits[kind] = Math.max(seconds, longestWaits[kind] ?? 0);
       }
     }
-    // Events are spread over the faults, so that there is always work in hand.
-    let isOver = false;
-    const pace = async (n: number) => {
-      if (!isOver) await sleep(n > (history.length + 1) * (EVENTS / (FAULTS + 1)) ? 2000 : 250);
-    };
 
-    const [sent] = await Promise.all([
-      sendLoad(world, { events: EVENTS, threadShare: 0.1, copies: [1, 1, 1, 2, 3], pace }, seeded(SEED + 1)),
-      wreak().finally(() => (isOver = true)),
+    const over = new AbortController();
+    const pace = () => sleep((1000 * SENDERS) / RATE);
+    await Promise.all([
+      sending.sendLoad({ events: Number.POSITIVE_INFINITY, threadShare: 0.15, pace, signal: over.signal }),
+      wreak().finally(() => over.abort()),
     ]);
-    await quiescence(world, 400_000);
-
-    const stalls: Record<string, { count: number; 'longest stall (s)': number }> = {};
-    for (const { kind, from, to } of history) {
-      const seconds = Math.round(longestStall(world.deliveredAt, from, to) / 100) / 10;
-      stalls[kind] = {
-        count: (stalls[kind]?.count ?? 0) + 1,
-        'longest stall (s)': Math.max(seconds, stalls[kind]?.['longest stall (s)'] ?? 0),
-      };
-    }
-    console.table(stalls);
+    await quiescence(world);
+    console.log(`${sent.count} events. The longest wait of an alert, in seconds:`);
+    console.table(longestWaits);
 
     expect(violations(world, sent)).toEqual([]);
-    expect(await world.hubs[0].api('GET', '/dead-letters')).toMatchObject({ total: 0 });
-    expect((await world.hubs[0].cli('audit', 'verify', '--json')).json).toMatchObject({ ok: true });
+    for (const hub of world.hubs) {
+      const { dead_letters } = await hub.api('GET', '/dead-letters');
+      expect(dead_letters.reverse()).toMatchObject(sent.harmful.map((trace_id) => ({ trace_id })));
+    }
+    expect((await world.hubs[0].cli('audit', 'verify', '--json')).json).toMatchObject({
+      ok: true,
+      messages: { expired: 0 },
+    });
   },
-  600_000 + FAULTS * 30_000,
+  600_000 + FAULTS * 60_000,
 );

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { appendFileSync, mkdirSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { endLeftoverServer } from '../../bus/server/leftover.ts';
 import { alert, alertPipeline } from '../support/alerts.ts';
 import type { TestHub } from '../support/hub.ts';
 import { startNats } from '../support/nats.ts';
@@ -14,9 +15,14 @@ async function onSmallDisk(hub: TestHub) {
   mkdirSync(disk);
   const mount = 'mount -t tmpfs -o size=24m tmpfs "$0" && echo && exec cat';
   const holder = spawn('unshare', ['--map-root-user', '--mount', 'sh', '-c', mount, disk]);
-  cleanUp(() => holder.kill());
-  await once(holder.stdout, 'data');
   const fromOutside = `/proc/${holder.pid}/root${disk}`;
+  cleanUp(async () => {
+    // First, since the disk has the only note of the server's process id.
+    await hub.kill();
+    await endLeftoverServer(join(fromOutside, 'nats'));
+    holder.kill();
+  });
+  await once(holder.stdout, 'data');
   symlinkSync(fromOutside, join(hub.dir, 'data'));
   hub.launcher = ['nsenter', `--target=${holder.pid}`, '--user', '--mount', '--preserve-credentials'];
   hub.launcher.push('sh', '-c', 'cd "$0" && exec "$@" 2>>disk/log', hub.dir);

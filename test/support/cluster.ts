@@ -31,12 +31,12 @@ export async function formCluster<Server extends { url: string; kill(): unknown 
 }
 
 /** Three real servers, each of which can be killed and started again. Give `url` to a hub as `nats.url`. */
-export async function startCluster(settings: object = {}) {
+export async function startCluster({ cluster: routing, ...settings }: any = {}) {
   const cluster = await formCluster((place, addresses) => {
     const routes = addresses.map((address) => `nats://${address}`);
     return startNats({
       server_name: String(place),
-      cluster: { name: 'test', listen: addresses[place], routes },
+      cluster: { name: 'test', listen: addresses[place], routes, ...routing },
       ...settings,
     });
   });

@@ -21,11 +21,12 @@ function* threadViolations({ jira, github }: World, sent: Sent) {
       `the ticket for ${name}`,
       jira.site.issues.filter(({ summary }) => summary.includes(name)),
     );
-  for (const [pull, build] of sent.builds) {
+  for (const [pull, jobs] of sent.builds) {
     const { comments } = github.repository('acme/shop').pull(pull);
     yield* exactlyOne(`the comment on pull request ${pull}`, comments);
-    if (comments.length === 1 && !comments[0].body.includes(`Build ${build} failed`))
-      yield `stale: pull request ${pull} does not show build ${build}`;
+    for (const build of jobs.values())
+      if (comments.length === 1 && !comments[0].body.includes(`Build ${build} failed`))
+        yield `stale: pull request ${pull} does not show build ${build}`;
   }
 }
 
