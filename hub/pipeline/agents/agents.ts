@@ -142,7 +142,8 @@ export class Agents extends EventEmitter<{ arrival: []; wanted: [name: string] }
     if (request.grant.refusal) throw new Refused(`the agent is refused: ${request.grant.refusal}`);
 
     const { atMost = Number.POSITIVE_INFINITY, signal } = request;
-    const admission = await quarantine.enter(atMost, () => this.isServing(name), signal);
+    const isServed = () => (Number.isFinite(atMost) ? remote.presence.takesSuspects : this.isServing(name));
+    const admission = await quarantine.enter(atMost, isServed, signal);
     try {
       const outcome = await remote.run(request);
       admission.leave(false);

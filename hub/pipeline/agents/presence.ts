@@ -1,21 +1,31 @@
 import { type Heartbeat, USUAL_SILENT_BEATS, WORK_SERVICE } from '../../../bus/protocol.ts';
 
+/** In heartbeats. For this long, a replica that has gone is expected to be replaced. */
+const REPLACED_WITHIN = 60;
+
 /** Which of an agent's replicas are alive, and whether a run is still in one's hands. */
 export class Presence {
   readonly #replicas = new Map<string, { silence: number; serving: boolean; service: string }>();
   readonly #runs = new Map<string, { silence: number; silentBeats: number; onLost(): void }>();
   #turn = 0;
+  #beatsSinceNear = Number.POSITIVE_INFINITY;
+
+  /** `own` is the service of the replicas that this hub starts. */
+  constructor(private readonly own: string) {}
 
   get serving(): number {
-    let count = 0;
-    for (const { serving } of this.#replicas.values()) if (serving) count++;
-    return count;
+    return this.#services.length;
+  }
+
+  /** Whether a run that may end its process can go now. It must not take that harm to another hub's replica. */
+  get takesSuspects(): boolean {
+    return this.#services.some((service) => this.#isNear(service) || this.#beatsSinceNear > REPLACED_WITHIN);
   }
 
   /** Another hub's replicas are the last resort, since they end with that hub, and its runs' troubles are theirs. */
-  nextService(own: string): string {
-    const all = [...this.#replicas.values()].filter(({ serving }) => serving).map(({ service }) => service);
-    const near = all.filter((service) => service === own || service === WORK_SERVICE);
+  nextService(): string {
+    const all = this.#services;
+    const near = all.filter((service) => this.#isNear(service));
     const choices = near.length > 0 ? near : all;
     return choices[this.#turn++ % choices.length] ?? WORK_SERVICE;
   }
@@ -25,6 +35,7 @@ export class Presence {
     const serving = state === 'serving';
     const isNew = serving && !this.#replicas.get(replica)?.serving;
     this.#replicas.set(replica, { silence: 0, serving, service });
+    if (serving && this.#isNear(service)) this.#beatsSinceNear = 0;
     // A replica that begins now has probably replaced a silent one, which is then not merely busy.
     if (isNew) for (const run of this.#runs.values()) run.silentBeats = USUAL_SILENT_BEATS;
     for (const id of runs) {
@@ -42,8 +53,17 @@ export class Presence {
 
   /** Call once per heartbeat period. */
   tick(): void {
+    this.#beatsSinceNear++;
     for (const [address, replica] of this.#replicas)
       if (++replica.silence >= USUAL_SILENT_BEATS) this.#replicas.delete(address);
     for (const run of this.#runs.values()) if (++run.silence >= run.silentBeats) run.onLost();
+  }
+
+  get #services(): string[] {
+    return [...this.#replicas.values()].filter(({ serving }) => serving).map(({ service }) => service);
+  }
+
+  #isNear(service: string): boolean {
+    return service === this.own || service === WORK_SERVICE;
   }
 }

@@ -22,7 +22,8 @@ export class Quarantine {
   async enter(atMost: number, isServed: () => boolean, signal: AbortSignal): Promise<Admission> {
     signal.throwIfAborted();
     const run: Run = { atMost, isServed, age: 0, sawLoss: false };
-    if (this.#waiting.size === 0 && this.#fits(run)) this.#inside.add(run);
+    const mayGo = !Number.isFinite(atMost) || isServed();
+    if (this.#waiting.size === 0 && this.#fits(run) && mayGo) this.#inside.add(run);
     else await this.#wait(run, signal);
     return { leave: (wasLost) => this.#leave(run, wasLost) };
   }

@@ -47,7 +47,7 @@ export class RunLost extends Unavailable {
 
 /** The hub's end of one agent: it sends runs to the agent's replicas, and serves their tool calls. */
 export class RemoteAgent {
-  readonly presence = new Presence();
+  readonly presence: Presence;
   readonly #broker = `broker-${Link.newAddress()}`;
   /** By run token. A token works on this agent's subjects alone, and only while its attempt lasts. */
   readonly #runs = new Map<string, (tool: string, args: unknown) => Promise<unknown>>();
@@ -59,8 +59,10 @@ export class RemoteAgent {
 
   constructor(
     private readonly link: Link,
-    private readonly ownService: string,
-  ) {}
+    ownService: string,
+  ) {
+    this.presence = new Presence(ownService);
+  }
 
   async start(): Promise<void> {
     await serveTools(
@@ -140,7 +142,7 @@ export class RemoteAgent {
   }
 
   #connect(): Promise<ToolClient> {
-    return this.#clients.forceFetch(this.presence.nextService(this.ownService)).catch((error: unknown) => {
+    return this.#clients.forceFetch(this.presence.nextService()).catch((error: unknown) => {
       throw new AgentAway(messageOf(error), { cause: error });
     });
   }
