@@ -30,6 +30,7 @@ export async function whyNotReady({ store, keyring, journal, index }: Parts): Pr
     index.whyUnusable ??
     (await failureOf(store.manager.streams.info(streamName('events')), 'NATS does not answer')) ??
     (await failureOf(keyring.currentKeyId(), 'there is no key to write with')) ??
+    journal.whyStuck ??
     journal.whyFull
   );
 }

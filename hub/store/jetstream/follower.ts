@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ConsumerMessages } from '@nats-io/jetstream';
+import { messageOf, Unavailable } from '../../../schemas/errors.ts';
 import { fromNats, type StoredMessage } from '../format/message.ts';
 import { type Stream, streamName } from '../format/streams.ts';
 import { onLiveServer } from './placement.ts';
@@ -8,10 +9,15 @@ import type { Store } from './store.ts';
 
 const WATCH_MS = 1000;
 const RECHECK_MS = 5000;
+/** More than an election takes. */
+const STUCK_AFTER_ROUNDS = 10;
 const BUFFER_BYTES = 4 * 1024 * 1024;
 
 /** Hands on every message of one stream, once and in order, for as long as it takes NATS to come back. */
 export class Follower {
+  /** Set while NATS has messages for it, and keeps on not delivering them. */
+  whyStuck: string | undefined;
+  #roundsBehind = 0;
   /** The last message that was handed on. */
   #position: number;
   /** Those after it, through this one, are removed. NATS says so of a write that failed, too, and later reuses its number. */
@@ -26,6 +32,7 @@ export class Follower {
     private readonly stream: Stream,
     position: number,
     private readonly onMessage: (sequence: number, message: StoredMessage) => void,
+    private readonly onStuck: (reason: string) => void = () => {},
   ) {
     this.#position = position;
   }
@@ -39,6 +46,7 @@ export class Follower {
   reached(sequence: number): Promise<void> {
     if (this.#failure) return Promise.reject(this.#failure);
     if (sequence <= Math.max(this.#position, this.#removedThrough)) return Promise.resolve();
+    if (this.whyStuck) return Promise.reject(new Unavailable(this.whyStuck));
     return new Promise((resolve, reject) => this.#waiting.push({ sequence, resolve, reject }));
   }
 
@@ -85,12 +93,24 @@ export class Follower {
       try {
         const end = await this.#lastSequence();
         await sleep(WATCH_MS, undefined, { signal: this.#closed.signal });
-        if (this.#position === before && before < end && !(await this.#skipRemoved())) await this.#open();
+        if (this.#position === before && before < end && !(await this.#skipRemoved())) await this.#reopen();
+        else {
+          this.#roundsBehind = 0;
+          this.whyStuck = undefined;
+        }
       } catch {
         // NATS is away. Readiness shows that, and the next round tries again.
         await sleep(WATCH_MS, undefined, { ref: false });
       }
     }
+  }
+
+  async #reopen(): Promise<void> {
+    const cause = await this.#open().then(() => 'may this login read from a consumer?', messageOf);
+    if (++this.#roundsBehind !== STUCK_AFTER_ROUNDS) return;
+    this.whyStuck = `NATS delivers nothing from ${streamName(this.stream)}: ${cause}`;
+    this.onStuck(this.whyStuck);
+    for (const { reject } of this.#waiting.splice(0)) reject(new Unavailable(this.whyStuck));
   }
 
   /** Stops waiting for the stream's last messages if they were erased. Returns whether that is its end. */

@@ -40,6 +40,10 @@ export class Following {
     if (this.index.whyUnusable) void this.#recover();
   }
 
+  get whyStuck(): string | undefined {
+    return Object.values(this.#followers ?? {}).find(({ whyStuck }) => whyStuck)?.whyStuck;
+  }
+
   async reached({ stream, sequence }: Position): Promise<void> {
     await this.#current()[stream].reached(sequence);
   }
@@ -97,8 +101,13 @@ export class Following {
     const ends = index.resume();
     this.#followers = perStream(
       (stream) =>
-        new Follower(store, stream, ends[stream]?.sequence ?? 0, (sequence, message) =>
-          this.onMessage({ stream, sequence }, message),
+        new Follower(
+          store,
+          stream,
+          ends[stream]?.sequence ?? 0,
+          (sequence, message) => this.onMessage({ stream, sequence }, message),
+          (reason) =>
+            this.log.error({ reason }, 'This hub cannot follow the journal, and does no work until it can'),
         ),
     );
     const followers = Object.values(this.#followers);

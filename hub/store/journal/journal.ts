@@ -151,6 +151,11 @@ export class Journal {
     return { digest, label: authenticLabel(message, digest, this.#proofKey) };
   }
 
+  /** Set while the index falls behind, because NATS keeps refusing to deliver. */
+  get whyStuck(): string | undefined {
+    return this.#following.whyStuck;
+  }
+
   caughtUp(): Promise<void> {
     return this.#following.caughtUp();
   }
