@@ -46,6 +46,7 @@ export async function restore(
       contents,
       replace,
       replicas: config.nats?.replicas ?? (nats.info?.cluster ? 3 : 1),
+      storageMegabytes: config.nats?.storageMegabytes,
       fallbackFile: join(config.dataDir, `replaced-${stamp()}.backup`),
       progress,
     };

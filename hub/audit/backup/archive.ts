@@ -21,8 +21,8 @@ const Head = z.object({
 });
 
 export const Snapshot = z.object({
-  config: z.looseObject({ name: z.enum(ALL_STREAMS) }),
-  state: z.looseObject({ messages: z.number() }),
+  config: z.looseObject({ name: z.enum(ALL_STREAMS), max_bytes: z.number().optional() }),
+  state: z.looseObject({ messages: z.number(), bytes: z.number().default(0) }),
 });
 export type Snapshot = z.infer<typeof Snapshot>;
 

@@ -2,18 +2,28 @@ import { rm, writeFile } from 'node:fs/promises';
 import { type JetStreamManager, jetstreamManager, type StreamInfo } from '@nats-io/jetstream';
 import type { NatsConnection } from '@nats-io/transport-node';
 import { isAtLeast } from '../../../bus/server/version.ts';
+import type { NatsSettings } from '../../../schemas/config/nats.ts';
 import { messageOf, Refused, UsageError } from '../../../schemas/errors.ts';
 import { now } from '../../../schemas/records.ts';
 import { BUCKETS, streamName } from '../../store/format/streams.ts';
+import { streamSizes } from '../../store/jetstream/sizes.ts';
 import { ROOT } from '../../store/keys/wrapped-keys.ts';
-import { ALL_STREAMS, type Contents, inspect, type Part, readParts, toLines } from './archive.ts';
+import {
+  ALL_STREAMS,
+  type Contents,
+  inspect,
+  type Part,
+  readParts,
+  type Snapshot,
+  toLines,
+} from './archive.ts';
 import { beginUpload, type SnapshotUpload, takeSnapshot } from './snapshots.ts';
 
 /** From this version on, NATS writes snapshots that earlier ones cannot read. */
 const NEW_SNAPSHOTS = '2.15.0';
 const KEYS_STREAM = `KV_${BUCKETS.keys}`;
 
-export interface Restoring {
+export interface Restoring extends Pick<NatsSettings, 'storageMegabytes'> {
   file: string;
   contents: Contents;
   replicas: number;
@@ -80,8 +90,28 @@ async function deleteStore(nats: NatsConnection): Promise<void> {
   for (const name of ALL_STREAMS.toReversed()) if (there.has(name)) await manager.streams.delete(name);
 }
 
+/** A stream keeps the size that it had, unless it had none or the config says otherwise. */
+async function settingsHere(manager: JetStreamManager, { replicas, storageMegabytes }: Restoring) {
+  const sizeOf = await streamSizes(manager, { replicas, storageMegabytes });
+  return ({ config, state }: Snapshot) => {
+    if ((config.max_bytes ?? 0) > 0 && !storageMegabytes) return { num_replicas: replicas };
+    const max_bytes = sizeOf(config.name);
+    // NATS would drop the oldest messages to make it fit.
+    if (max_bytes >= 0 && max_bytes < state.bytes)
+      throw new Refused(
+        `${config.name} holds ${state.bytes} bytes, and may have ${max_bytes} here. Raise nats.storageMegabytes, or the NATS account's limit.`,
+      );
+    return { num_replicas: replicas, max_bytes };
+  };
+}
+
 /** The keys go first and come last, so no hub will start on the records of a restore that was cut short. */
-async function load(nats: NatsConnection, file: string, progress: Restoring['progress'], settings = {}) {
+async function load(
+  nats: NatsConnection,
+  file: string,
+  progress: Restoring['progress'],
+  settingsOf = (_stream: Snapshot): object => ({}),
+) {
   await deleteStore(nats);
   let upload: SnapshotUpload | undefined;
   for await (const part of readParts(file)) {
@@ -89,7 +119,7 @@ async function load(nats: NatsConnection, file: string, progress: Restoring['pro
     if (part.kind !== 'stream') continue;
     await upload?.finish();
     progress(part.config.name);
-    upload = await beginUpload(nats, { config: { ...part.config, ...settings }, state: part.state });
+    upload = await beginUpload(nats, { config: { ...part.config, ...settingsOf(part) }, state: part.state });
   }
   await upload?.finish();
 }
@@ -100,19 +130,21 @@ async function load(nats: NatsConnection, file: string, progress: Restoring['pro
  */
 export async function restoreStore<Result>(
   nats: NatsConnection,
-  { file, contents, replicas, replace, fallbackFile, progress }: Restoring,
+  restoring: Restoring,
   complete: () => Promise<Result>,
 ): Promise<Result> {
+  const { file, contents, replace, fallbackFile, progress } = restoring;
   requireReadable(contents, nats.info?.version);
   const manager = await jetstreamManager(nats);
   const found = await streamsThere(manager);
   await requireRoom(manager, found, replace);
+  const settingsOf = await settingsHere(manager, restoring);
   progress('saving the store that is there');
   const isSaved = await saveStore(nats, found, fallbackFile);
 
   let result: Result;
   try {
-    await load(nats, file, progress, { num_replicas: replicas });
+    await load(nats, file, progress, settingsOf);
     result = await complete();
   } catch (cause) {
     await (isSaved ? load(nats, fallbackFile, progress) : deleteStore(nats)).catch((error: unknown) => {
