@@ -106,8 +106,7 @@ export class Following {
           stream,
           ends[stream]?.sequence ?? 0,
           (sequence, message) => this.onMessage({ stream, sequence }, message),
-          (reason) =>
-            this.log.error({ reason }, 'This hub cannot follow the journal, and does no work until it can'),
+          (reason) => this.log.error({ reason }, 'This hub cannot follow the journal, and keeps trying'),
         ),
     );
     const followers = Object.values(this.#followers);
