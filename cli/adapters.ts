@@ -1,6 +1,6 @@
 import { jenkinsProjects } from '../adapters/jenkins/projects.ts';
 import { jiraProjects } from '../adapters/jira/projects.ts';
-import type { Adapter } from '../schemas/ports/define-adapter.ts';
+import type { Adapter } from '../schemas/ports/adapter.ts';
 
 /** By a connection's `type`. Only those that the config uses are loaded. */
 export const adapters: Record<string, () => Promise<{ default: Adapter }>> = {

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { oneOrMany, Secret } from '../../schemas/config/values.ts';
-import { defineAdapter } from '../../schemas/ports/define-adapter.ts';
+import { defineAdapter } from '../../schemas/ports/adapter.ts';
 import type { Receiver } from '../../schemas/ports/receive.ts';
 import { HttpClient, httpSettings } from '../kit/http/client.ts';
 import { authorizationOf } from '../kit/http/login.ts';

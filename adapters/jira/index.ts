@@ -1,4 +1,4 @@
-import { defineAdapter } from '../../schemas/ports/define-adapter.ts';
+import { defineAdapter } from '../../schemas/ports/adapter.ts';
 import { JiraApi } from './api.ts';
 import { checkJira } from './check.ts';
 import { issueComments } from './comments.ts';

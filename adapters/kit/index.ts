@@ -8,7 +8,7 @@ export type { Document } from '../../schemas/document.ts';
 export { BadInput, NotFound, Refused, Unavailable } from '../../schemas/errors.ts';
 export type { Alert, DraftEvent, Event } from '../../schemas/events.ts';
 export type { Check, Connection } from '../../schemas/ports/adapter.ts';
-export { type Adapter, defineAdapter } from '../../schemas/ports/define-adapter.ts';
+export { type Adapter, defineAdapter } from '../../schemas/ports/adapter.ts';
 export type { Log } from '../../schemas/ports/log.ts';
 export { defineTool, type OwnTool } from '../../schemas/ports/own-tools.ts';
 export type { Receiver, Translation, Webhook } from '../../schemas/ports/receive.ts';

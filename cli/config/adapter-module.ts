@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { faultInTranslation } from '../../adapters/kit/contract/translation.ts';
 import { importModule } from '../../agents/kit/import-module.ts';
 import { messageOf, Unavailable, UsageError } from '../../schemas/errors.ts';
-import type { Adapter } from '../../schemas/ports/define-adapter.ts';
+import type { Adapter } from '../../schemas/ports/adapter.ts';
 import type { Log } from '../../schemas/ports/log.ts';
 import type { Translation } from '../../schemas/ports/receive.ts';
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { z } from 'zod';
 import { ProjectSettings, projectOf } from '../../../schemas/config/project.ts';
 import { parseOr } from '../../../schemas/parse.ts';
-import type { Adapter } from '../../../schemas/ports/define-adapter.ts';
+import type { Adapter } from '../../../schemas/ports/adapter.ts';
 import type { Translation, Webhook } from '../../../schemas/ports/receive.ts';
 import { kitLog } from '../../../text/log.ts';
 import { checkReceiving } from './receiving.ts';

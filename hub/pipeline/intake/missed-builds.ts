@@ -1,5 +1,5 @@
 import type { Project } from '../../../schemas/config/project.ts';
-import type { ConnectionWithBuilds } from '../../../schemas/ports/builds.ts';
+import type { Connection } from '../../../schemas/ports/adapter.ts';
 import type { Translation } from '../../../schemas/ports/receive.ts';
 import type { Setup } from '../../policy/setup.ts';
 import type { Index } from '../../store/index/index.ts';
@@ -23,7 +23,7 @@ function subscribedAt({ setup, index }: Parts, connection: string, project: Proj
 /** A team that uses a forge has not thereby asked for comments on its builds. Its first webhook about one says so. */
 export async function* missedBuilds(
   parts: Parts,
-  { name, connection }: { name: string; connection: ConnectionWithBuilds },
+  { name, connection }: { name: string; connection: Connection },
   since: Date,
   signal: AbortSignal,
 ): AsyncIterable<Translation> {

@@ -1,7 +1,7 @@
 import { outputEncodingOf, type Project } from '../../../../schemas/config/project.ts';
 import { Refused } from '../../../../schemas/errors.ts';
 import { type Event, statusOf } from '../../../../schemas/events.ts';
-import type { ConnectionWithBuilds } from '../../../../schemas/ports/builds.ts';
+import type { Connection } from '../../../../schemas/ports/adapter.ts';
 import type { ToolScope } from '../../../../schemas/ports/tools.ts';
 import { tailOf } from '../../reports/log.ts';
 import { completeWith } from '../complete.ts';
@@ -23,7 +23,7 @@ async function withDetails(event: RunEvent, run: CiRun, project: Project | undef
 }
 
 /** All that `forgeConnection` can do, and the forge's own CI. Each tool reaches only the run of its own event. */
-export function forgeConnectionWithCi(forge: Forge, ci: Ci, name: string): ConnectionWithBuilds {
+export function forgeConnectionWithCi(forge: Forge, ci: Ci, name: string): Connection {
   const base = forgeConnection(forge, name);
 
   const isRun = (event: Event): event is RunEvent =>
