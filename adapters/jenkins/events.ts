@@ -30,6 +30,7 @@ export interface BuildFacts {
   log?: string;
   parts?: number;
   merge_commit?: string;
+  is_cut_short?: true;
   timestamp?: string;
 }
 

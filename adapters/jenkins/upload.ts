@@ -88,11 +88,12 @@ export async function translateUpload(webhook: Webhook, reception?: Reception): 
   const merge_commit = query.commit === refs.commit ? undefined : query.commit;
   // A build can be red with a green report, as when a test file did not load. It is never green with a red one.
   const result = tests?.failed || tests?.failures.length ? 'failed' : stated;
+  const is_cut_short = (stated === 'aborted' && result === 'failed') || undefined;
   // A log may have grown when the same reports are sent again.
   const part = digestOf(files.length > 0 ? files : logs, query.part);
   const build = orderOf(refs.build);
   return {
     identity: [job, build, query.commit, query.pr, result, part, ...(log ? ['log'] : [])].map(String),
-    event: testResultOf({ result, refs, tests, log, parts: query.parts, merge_commit }, part),
+    event: testResultOf({ result, refs, tests, log, parts: query.parts, merge_commit, is_cut_short }, part),
   };
 }

@@ -84,6 +84,12 @@ test("a bot's muted pull request passes over a known flake, links its evidence, 
   });
 });
 
+test('an upload that says its build was aborted does not pass, though it has only the flake', async () => {
+  const { upload, status } = open();
+  await hub.send(...upload({ test_total: FLAKE }, 'parts=1&result=ABORTED'));
+  expect(status()).toMatchObject({ state: 'failure', description: expect.stringContaining('cut short') });
+});
+
 test('parts that arrive at once end in the status of them all', async () => {
   const [green, red] = [open(), open()];
   const shards = [0, 1, 2, 3].flatMap((part) => [
