@@ -78,7 +78,7 @@ export const TestResultEvent = z.object({
   result: z.enum(['passed', 'failed', 'aborted']),
   tests: TestReport.optional(),
   log: z.string().optional().describe('The end of the console log, when the sender included it'),
-  is_cut_short: z.boolean().optional().describe('It was aborted, and counts as failed for its failed tests'),
+  is_cut_short: z.boolean().optional().describe('It failed, and it or one of its jobs was also aborted'),
   parts: z.int().positive().optional().describe('How many uploads make up this build, if the sender said'),
   merge_commit: CommitId.optional().describe(
     "What was really tested, when the build merged the event's commit into its target locally",

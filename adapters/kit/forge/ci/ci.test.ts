@@ -68,6 +68,13 @@ describe.each([
     });
     expect(event.series.part).toBeUndefined();
     expect(passesIn(event)).toHaveLength(3);
+    expect(event.is_cut_short).toBeUndefined();
+  });
+
+  test('a red run with a cancelled job was cut short', async () => {
+    const { run, eventOf } = await start();
+    const event = await eventOf(run({ name: 'linux', tests: RED }, { name: 'windows', result: 'aborted' }));
+    expect(event).toMatchObject({ result: 'failed', is_cut_short: true });
   });
 
   test('only failed jobs are children, on any page, and each has its own log', async () => {

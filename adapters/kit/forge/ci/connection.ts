@@ -19,7 +19,9 @@ async function withDetails(event: RunEvent, run: CiRun, project: Project | undef
   if (completed.result === 'aborted') return completed;
   const reports = (await run.reports(outputEncodingOf(project)).catch(ifRefused)) ?? [];
   const jobs = completed.result === 'failed' && reports.length > 0 ? await run.jobs().catch(ifRefused) : [];
-  return { ...completed, tests: jobs && testsOf(reports, jobs) };
+  // A matrix that fails fast cancels its other jobs, whose tests then never ran.
+  const is_cut_short = jobs?.some(({ result }) => result === 'aborted') || undefined;
+  return { ...completed, is_cut_short, tests: jobs && testsOf(reports, jobs) };
 }
 
 /** All that `forgeConnection` can do, and the forge's own CI. Each tool reaches only the run of its own event. */
