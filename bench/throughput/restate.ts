@@ -10,6 +10,15 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Pool } from 'undici';
 
+// Restate's SDK needs it, and Node.js 20 lacks it.
+Object.assign(Promise, {
+  withResolvers() {
+    const settlers = {};
+    const promise = new Promise((resolve, reject) => Object.assign(settlers, { resolve, reject }));
+    return { promise, ...settlers };
+  },
+});
+
 const [sinkUrl = '', installedIn = ''] = process.argv.slice(2);
 const installed = createRequire(join(installedIn, 'package.json'));
 process.env.RESTATE_LOGGING = 'ERROR';
