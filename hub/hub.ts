@@ -89,7 +89,7 @@ export class Hub {
   async start(announce: (listening: Listening) => Promise<void>): Promise<Listening> {
     await Promise.all(this.#features.map((feature) => feature.start?.(this.#stopping.signal)));
     this.parts.ownership.start({
-      isAble: () => !this.parts.index.whyUnusable,
+      isAble: () => !this.parts.index.whyUnusable && !this.parts.journal.whyStuck,
       shares: () => this.#shares(),
       perform: (share, term) => this.#perform(share, term),
     });

@@ -4,6 +4,7 @@ import { cpSync, existsSync, readFileSync, rmSync, statSync, symlinkSync } from 
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { beforeAll, describe, expect, test } from 'vitest';
+import { signedWebhook, startPagerDuty } from '../../examples/adapters/pagerduty-stand-in.mjs';
 import { ROOT } from '../support/cli.ts';
 import { TestRepository } from '../support/git.ts';
 import { cleanUp, scratchDir, writeFiles } from '../support/scratch.ts';
@@ -58,15 +59,42 @@ describe.each([
     );
   });
 
-  test('the console is served', async () => {
-    writeFiles(dir, { 'signalbox.yaml': 'listen: 127.0.0.1:0' });
+  async function serve(config: object) {
+    writeFiles(dir, { 'signalbox.yaml': JSON.stringify({ listen: '127.0.0.1:0', ...config }) });
     const hub = spawn(command(), ['serve'], { cwd: dir, stdio: ['ignore', 'pipe', 'ignore'] });
     cleanUp(() => hub.kill() && once(hub, 'exit'));
     let output = '';
     hub.stdout.on('data', (chunk) => (output += chunk));
     await expect.poll(() => output).toContain('ready at');
+    return output.match(/ready at (\S+)/)?.[1] ?? '';
+  }
 
-    const url = output.match(/ready at (\S+)/)?.[1] ?? '';
+  test("the examples' tests pass when copied out of it", async () => {
+    cpSync(inPackage('examples'), join(dir, 'mine'), { recursive: true });
+    expect(await run(join(dir, 'mine'), process.execPath, '--test', '--test-reporter=tap')).toMatch(
+      /^# pass 3$/m,
+    );
+  });
+
+  test("the example adapter answers PagerDuty's incident with a note", async () => {
+    const pagerDuty = await startPagerDuty();
+    cleanUp(pagerDuty.close);
+    cpSync(inPackage('examples/adapters/pagerduty.mjs'), join(dir, 'pagerduty.mjs'));
+    const url = await serve({
+      connections: { pager: { module: './pagerduty.mjs', ...pagerDuty.settings, webhookSecret: 'secret' } },
+      projects: { shop: { pagerdutyServices: 'PSHOP01', incidentsTo: 'pager' } },
+    });
+
+    const webhook = signedWebhook('incident.triggered', 'secret');
+    expect((await fetch(`${url}/hooks/pager`, { method: 'POST', ...webhook })).status).toBe(202);
+
+    await expect
+      .poll(() => pagerDuty.notes)
+      .toMatchObject([{ content: expect.stringContaining('Signalbox incident') }]);
+  });
+
+  test('the console is served', async () => {
+    const url = await serve({});
     const files = [...(await (await fetch(url)).text()).matchAll(/"(\/assets\/.+?)"/g)].map(
       ([, path]) => url + path,
     );
@@ -75,7 +103,7 @@ describe.each([
     ).toEqual([200, 200, 200]);
   });
 
-  test('signalbox/agent has its types', async () => {
+  test('both kits have their types', async () => {
     const check = (file: string) =>
       run(
         dir,
@@ -89,9 +117,13 @@ describe.each([
       );
     writeFiles(dir, {
       'right.ts': agentThatSays("event.title + (await hub.call('clock', {})).now"),
+      'adapter.ts': `import { defineAdapter, z } from 'signalbox/adapter';
+export default defineAdapter({ settings: z.strictObject({ size: z.int() }),
+  projects: { settings: { team: z.string().default('') }, claim: ({ team }) => ({ names: [team], score: () => 0 }) },
+  connect({ size }, { log }) { log.info(size.toFixed()); return {}; } });`,
       'wrong.ts': agentThatSays("(await hub.call('clock', {})).tomorrow"),
     });
-    expect(await check('right.ts')).toBe('');
+    expect([await check('right.ts'), await check('adapter.ts')]).toEqual(['', '']);
     await expect(check('wrong.ts')).rejects.toMatchObject({
       stdout: expect.stringContaining("'tomorrow' does not exist"),
     });
