@@ -1,6 +1,8 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
+import giteaAdapter from '../../adapters/gitea/index.ts';
 import { startGitHub } from '../../cli/demo/stand-ins/github.ts';
 import { brokenShop, NODE_SANDBOX, RIGHT, SHOP, totalWith, WRONG } from '../support/changes.ts';
+import { connect, SIGNAL } from '../support/forge.ts';
 import { startGitea } from '../support/gitea.ts';
 import { recordsOf, SECRET, TestHub } from '../support/hub.ts';
 import { callTool, mcpClient, tokenFor } from '../support/mcp.ts';
@@ -106,6 +108,12 @@ test('a red build is triaged, fixed on request, and proposed after an approval t
   expect((await hub.cli('trace', 'replay', trace.trace_id, '--json')).json).toMatchObject({
     identical: true,
   });
+
+  // A proof on the target finds the pull request that brought a commit, though that is not its merge commit.
+  const forge = connect(giteaAdapter, { url: gitea.url, token: bot.token });
+  expect(await forge.mergedPullRequest(NAME, culprit, SIGNAL)).toBeUndefined();
+  await vi.waitFor(() => dana.api('POST', `${REPO}/pulls/${number}/merge`, { Do: 'merge' }), 30_000);
+  expect(await forge.mergedPullRequest(NAME, culprit, SIGNAL)).toBe(number);
 }, 300_000);
 
 test('a route and an editor each start a fix, and only the approved patch is pushed', async () => {
