@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { Refused } from '../../../schemas/errors.ts';
 import type { ToolScope } from '../../../schemas/ports/tools.ts';
+import { tools } from '../../../schemas/tools/index.ts';
 import { HOUR } from '../../policy/limits/quotas.ts';
 import type { Setup } from '../../policy/setup.ts';
 import type { Keyring } from '../../store/keys/keyring.ts';
@@ -30,19 +31,23 @@ export async function rerunOnce({ setup, keyring, state, toolbox }: Parts, scope
   const table = state.table('reruns', Reruns);
   const name = keyring.hash('reruns', setup.names.idOf('projects', project.name));
   const own = { build: keyring.hash(build.job, commit), trace: event.trace_id, time: Date.now() };
+  let isRetry = false;
   const booked = await table.update(name, (all = []) => {
+    // An earlier try of this run may have started the build, and lost the answer.
+    isRetry = all.some(({ trace }) => trace === own.trace);
     const within = (ms: number) => all.filter(({ time }) => time > own.time - ms);
     const isOpen = within(DAY).length < budget && !all.some((each) => each.build === own.build);
     return [...within(KEPT_MS), ...(isOpen ? [own] : [])];
   });
   if (!booked.some(({ trace }) => trace === own.trace)) return { started: false };
 
+  const release = () => table.update(name, (all = []) => all.filter(({ trace }) => trace !== own.trace));
   try {
-    await toolbox.call('rerun_build', {}, scope);
-    return { started: true };
+    const { started } = tools.rerun_build.output.parse(await toolbox.call('rerun_build', {}, scope));
+    if (!started && !isRetry) await release();
+    return { started: started || isRetry };
   } catch (error) {
-    if (error instanceof Refused)
-      await table.update(name, (all = []) => all.filter(({ trace }) => trace !== own.trace));
+    if (error instanceof Refused && !isRetry) await release();
     throw error;
   }
 }
