@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { NotFound } from '../../schemas/errors.ts';
 import type { BuildRef } from '../../schemas/events.ts';
 import type { HttpClient } from '../kit/http/client.ts';
-import { pathOf } from './jobs.ts';
+import { type Job, pathOf } from './jobs.ts';
 
 /** A question to the REST API. Without its `tree`, Jenkins would send far more and still leave fields out. */
 export interface Question<Schema extends z.ZodType> {
@@ -38,6 +38,12 @@ export class JenkinsApi {
 
   async consoleText(build: BuildRef, signal: AbortSignal): Promise<AsyncIterable<Buffer>> {
     return (await this.http.stream({ path: `${pathOf(build)}consoleText`, signal })).body;
+  }
+
+  /** A job with parameters must be given `form`, and any other must not. A redirect says that it was queued already. */
+  async start(job: Job, form: Record<string, string> | undefined, signal: AbortSignal): Promise<void> {
+    const path = `${job.path}${form ? 'buildWithParameters' : 'build'}`;
+    await this.http.send({ method: 'POST', path, form, accept: [302, 303], signal });
   }
 
   /** Replaces the whole description. A redirect is how Jenkins says that it did. */

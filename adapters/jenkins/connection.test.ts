@@ -322,3 +322,62 @@ test('discovery lists jobs with their repositories, and a multibranch project on
     { name: 'nightly', repositoryUrls: [SHOP] },
   ]);
 });
+
+describe('running a build again', () => {
+  const JOB = 'shop/PR-5';
+  const property = [{}, { parameterDefinitions: [{ name: 'SUITE' }] }];
+
+  async function failedBuild(actions: object[] = [mergeRevision(HEAD, GREEN)]) {
+    const { jenkins, ci, scopeOf } = await setUp();
+    jenkins.addBuild(JOB, 1, { actions });
+    const rerun = (refs = {}, build = {}) => {
+      const scope = scopeOf(JOB, 1, build);
+      Object.assign(scope.event.refs, { commit: HEAD, pull_request: { number: 5, head_commit: HEAD } }, refs);
+      return ci.tools.rerun_build({}, scope);
+    };
+    return { jenkins, rerun, job: jenkins.jobs.get(JOB) };
+  }
+
+  test('gives it the same parameters, and starts it once', async () => {
+    const given = parameters({ SUITE: 'a&b=c ü', FAST: false, NOTE: '' });
+    const { jenkins, rerun, job } = await failedBuild([{ revision: { pullHash: HEAD } }, given]);
+    job.property = property;
+    expect(await rerun()).toEqual({ started: true });
+    expect(await rerun()).toEqual({ started: false });
+    job.inQueue = false;
+    jenkins.addBuild(JOB, 2, { result: null, building: true });
+    expect(await rerun()).toEqual({ started: false });
+    expect(jenkins.started).toEqual([
+      { job: JOB, parameters: { SUITE: 'a&b=c ü', FAST: 'false', NOTE: '' } },
+    ]);
+  });
+
+  test.each([undefined, property])(
+    'starts one that had no parameters, in a job with %j',
+    async (property) => {
+      const { jenkins, rerun, job } = await failedBuild();
+      job.property = property;
+      await rerun();
+      expect(jenkins.started).toEqual([{ job: JOB, parameters: {} }]);
+    },
+  );
+
+  test('is refused where other code might be built, or with other parameters', async () => {
+    const { jenkins, rerun } = await failedBuild();
+    for (const pull_request of [{ number: 5, head_commit: GREEN }, { number: 5 }, undefined])
+      await expect(rerun({ pull_request })).rejects.toThrow('not the head');
+    await expect(rerun({}, { status: 'SUCCESS' })).rejects.toThrow('has passed');
+    expect(jenkins.started).toEqual([]);
+
+    await expect((await failedBuild([checkout(SHOP, HEAD)])).rerun()).rejects.toThrow('multibranch');
+    const secret = await failedBuild([mergeRevision(HEAD, GREEN), parameters({ KEY: undefined })]);
+    await expect(secret.rerun()).rejects.toThrow('"KEY"');
+  });
+
+  test('needs a token with the right to build', async () => {
+    const { jenkins, rerun } = await failedBuild();
+    jenkins.mayBuild = false;
+    await expect(rerun()).rejects.toThrow(Refused);
+    expect((await setUp({ user: undefined, token: undefined })).ci.tools.rerun_build).toBeUndefined();
+  });
+});

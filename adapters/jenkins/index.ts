@@ -47,7 +47,7 @@ export default defineAdapter({
     const hasToken = settings.token !== undefined;
     return {
       receiver,
-      tools: buildTools(api, name),
+      tools: buildTools(api, name, hasToken),
       comments: hasToken ? { build: buildDescriptions(api) } : undefined,
       complete: (event, project, signal) => completeBuild(api, event, project, signal),
       missed: (since, projects, signal) => missedBuilds(api, { since, projects, deployJobs }, signal),

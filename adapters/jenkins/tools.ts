@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { outputEncodingOf } from '../../schemas/config/project.ts';
 import { Refused } from '../../schemas/errors.ts';
-import type { BuildRef } from '../../schemas/events.ts';
+import { type BuildRef, statusOf } from '../../schemas/events.ts';
 import type { ToolHandlers, ToolScope } from '../../schemas/ports/tools.ts';
 import { oneLine } from '../../text/wording.ts';
 import { type JenkinsApi, listOf, orNothing, Text } from './api.ts';
@@ -9,6 +9,7 @@ import { readCheckout } from './checkout.ts';
 import { failedChildren } from './children.ts';
 import { buildOf, jobOf, pathOf } from './jobs.ts';
 import { readLog } from './log.ts';
+import { rerun } from './rerun.ts';
 import { commitIn } from './revision.ts';
 
 const MOST_CHANGES = 200;
@@ -59,7 +60,7 @@ async function lastGreenBefore(api: JenkinsApi, build: BuildRef, { project, sign
 }
 
 /** Each tool reaches only the build of the run's own event, and the builds that it started. */
-export function buildTools(api: JenkinsApi, connection: string): ToolHandlers {
+export function buildTools(api: JenkinsApi, connection: string, hasToken: boolean): ToolHandlers {
   function ownBuild({ event }: ToolScope): BuildRef {
     if (event.source.connection === connection && event.refs.build) return event.refs.build;
     throw new Refused(`this event is not about a build of the connection "${connection}"`);
@@ -84,5 +85,13 @@ export function buildTools(api: JenkinsApi, connection: string): ToolHandlers {
       if (!build) throw new Refused(`the build has no failed child at position ${child}`);
       return readLog(api, build, scope.signal, outputEncodingOf(scope.project));
     },
+
+    ...(hasToken && {
+      async rerun_build(_args, scope) {
+        const build = ownBuild(scope);
+        if (statusOf(scope.event) === 'passed') throw new Refused('the build has passed');
+        return { started: await rerun(api, { ...scope.event.refs, build }, scope.signal) };
+      },
+    }),
   };
 }

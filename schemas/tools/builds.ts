@@ -29,7 +29,7 @@ export const buildTools = {
   },
   rerun_build: {
     description:
-      "Runs the failed jobs of this event's build again. Use it for a flake or an outage. The result comes as an event of its own.",
+      "Runs the failed jobs of this event's build again, or on Jenkins the whole build. Use it for a flake or an outage. The result comes as an event of its own.",
     input: z.strictObject({}),
     output: z.object({ started: z.boolean().describe('False if it had been run again already') }),
     writes: true,

@@ -94,7 +94,10 @@ export function notification(job: string, number: number, build: object = {}) {
  * finds a job only by its exact escaping, answers errors in HTML, and redirects after a write.
  */
 export async function startJenkins() {
-  const jobs = new Map<string, { actions: object[]; builds: any[] }>();
+  const jobs = new Map<
+    string,
+    { actions: object[]; builds: any[]; property?: object[]; inQueue?: boolean }
+  >();
   const multibranch = new Set<string>();
 
   function folder(name: string): object | undefined {
@@ -136,6 +139,15 @@ export async function startJenkins() {
       build.description = new URLSearchParams(text).get('description');
       return { status: 302, headers: { location: build.url } };
     }
+    const job = jobs.get(name);
+    if (job && !build && (action === 'build' || action === 'buildWithParameters')) {
+      if (method !== 'POST') return page(405);
+      if (!jenkins.mayBuild) return page(403);
+      if (!!job.property !== (action === 'buildWithParameters')) return page(400);
+      job.inQueue = true;
+      jenkins.started.push({ job: name, parameters: Object.fromEntries(new URLSearchParams(text)) });
+      return { status: 201, headers: { location: `/jenkins/queue/item/${jenkins.started.length}/` } };
+    }
     if (build && action === 'consoleText') return { body: build.log };
     const model = {
       'api/json': () => build ?? item(name),
@@ -159,6 +171,8 @@ export async function startJenkins() {
     jobs,
     multibranch,
     mayUpdate: true,
+    mayBuild: true,
+    started: [] as { job: string; parameters: object }[],
     settings: { url, ...LOGIN },
     /** Adds a finished Pipeline build. `fields` are those of its REST answer, and `log` and `testReport`. */
     addBuild(job: string, number: number, { actions = [], ...fields }: any = {}) {
