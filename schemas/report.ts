@@ -91,6 +91,9 @@ export const Report = z
     status: CommitStatus.optional(),
     confidence: z.number().min(0).max(1).optional(),
     summary: Prose.optional(),
+    tally: Prose.optional().describe(
+      "An upload's count of its whole build so far. Where a summary has these words, a comment shows the build's latest instead",
+    ),
     findings: z.array(Finding).default([]),
     evidence: z.array(Evidence).default([]),
     suspects: z

@@ -23,8 +23,7 @@ export default defineAgent({
   handles: ['test_result'],
   needs: [...new Set([...OWN_NEEDS, ...PAST_NEEDS, ...SUSPECTS_NEEDS])],
   async run(event, hub) {
-    if (event.result === 'passed')
-      return passedReport(event.tests, (await readPast(event, hub))?.build, event.series?.part !== undefined);
+    if (event.result === 'passed') return passedReport(event, (await readPast(event, hub))?.build);
     if (event.result === 'aborted') return abortedReport();
     const { triage } = await import('./graph.ts');
     return withModelFailure(hub, triage(event, hub));

@@ -1,16 +1,28 @@
+import type { TestResultEvent } from '../../schemas/events.ts';
 import type { ReportInput } from '../../schemas/report.ts';
 import type { TestReport } from '../../schemas/test-report.ts';
 import type { WholeBuild } from '../../schemas/tools/test-history.ts';
 import { counted } from '../../text/wording.ts';
-import { listTests } from './names.ts';
+import { code, listTests } from './names.ts';
 
 type Counts = Pick<TestReport, 'total' | 'failed' | 'skipped'>;
 
 const ran = (counts: Counts | undefined) => (counts ? counts.total - counts.skipped : 0);
 
 /** "1 of 3 parts", while some are known to be missing. */
-export const partsSoFar = ({ is_complete, uploads, parts }: WholeBuild): string | undefined =>
+const partsSoFar = ({ is_complete, uploads, parts }: WholeBuild): string | undefined =>
   parts && !is_complete ? `${uploads} of ${counted(parts, 'part')}` : undefined;
+
+/** "2 of 300 tests failed in `shop`, build 7". Nothing if none has. */
+export function tallyOf({ tests, refs }: TestResultEvent, build: WholeBuild | undefined): string | undefined {
+  const counts = build ?? tests;
+  if (!counts?.failed) return undefined;
+  const parts = build && partsSoFar(build);
+  const where = refs.build ? ` in ${code(refs.build.job)}, build ${refs.build.number}` : '';
+  return `${counts.failed.toLocaleString('en')} of ${counted(counts.total, 'test')} failed${where}${parts ? `, with ${parts} reported` : ''}`;
+}
+
+export const isUpload = ({ series }: TestResultEvent): boolean => series?.part !== undefined;
 
 const notRun = ({ not_run }: WholeBuild): string | undefined =>
   not_run &&
@@ -35,16 +47,12 @@ function whyNotGreen(build: WholeBuild): string | undefined {
   return reasons ? `Not green yet: ${reasons}` : undefined;
 }
 
-/** `isUpload` is false for the CI system's own word on the build. */
-export function passedReport(
-  tests: TestReport | undefined,
-  build: WholeBuild | undefined,
-  isUpload: boolean,
-): ReportInput {
-  const notGreen = build && isUpload && whyNotGreen(build);
+export function passedReport(event: TestResultEvent, build: WholeBuild | undefined): ReportInput {
+  const { tests } = event;
+  const notGreen = build && isUpload(event) && whyNotGreen(build);
   if (notGreen) {
     const summary = build.passed ? `So far, ${counted(ran(build), 'test')} ran with no failure.` : undefined;
-    return { title: notGreen, verdict: 'unknown', summary, provisional: true };
+    return { title: notGreen, verdict: 'unknown', summary, tally: tallyOf(event, build), provisional: true };
   }
   const missing = build && notRun(build);
   return {

@@ -9,7 +9,7 @@ import type { Judged } from './judge.ts';
 import type { Leads } from './leads.ts';
 import { code, listTests, testName } from './names.ts';
 import type { Opinion } from './opinion.ts';
-import { partsSoFar } from './outcomes.ts';
+import { isUpload, tallyOf } from './outcomes.ts';
 import { placeOf } from './source.ts';
 
 export interface Analysis extends Judged {
@@ -47,12 +47,9 @@ function jobsOf(failures: TestCase[]): string {
   return jobs.length > 0 ? ` (${jobs.slice(0, MAX_JOBS).map(code).join(', ')}${more})` : '';
 }
 
-function summaryOf({ event: { tests: own, refs }, past }: Context): string | undefined {
-  if (!own?.failed) return undefined;
-  const tests = past?.build ?? own;
-  const parts = past && partsSoFar(past.build);
-  const where = refs.build ? ` in ${code(refs.build.job)}, build ${refs.build.number}` : '';
-  return `${tests.failed.toLocaleString('en')} of ${counted(tests.total, 'test')} failed${where}${parts ? `, with ${parts} reported` : ''}${jobsOf(own.failures)}.`;
+function summaryOf({ event, past }: Context): string | undefined {
+  const tally = tallyOf(event, past?.build);
+  return tally && event.tests?.failed ? `${tally}${jobsOf(event.tests.failures)}.` : undefined;
 }
 
 function findingOf(cause: Cause, isAlone: boolean): Finding {
@@ -139,6 +136,7 @@ export function reportOn(analysis: Analysis): Report {
     verdict,
     ...(analysis.isRepeat && { silent: true }),
     summary: [summaryOf(context), unread].filter(Boolean).join(' ') || undefined,
+    ...(context.past && isUpload(context.event) && { tally: tallyOf(context.event, context.past.build) }),
     findings: [...findingsOf(causes), ...(opinion ? [opinion.finding] : [])],
     evidence: [
       adviceOf(shown),

@@ -3,6 +3,7 @@ import { beforeAll, expect, test } from 'vitest';
 import { startGitHub } from '../../cli/demo/stand-ins/github.ts';
 import { TestRepository } from '../support/git.ts';
 import { recordsOf, SECRET, TestHub } from '../support/hub.ts';
+import { mergeRevision, notification, startJenkins } from '../support/jenkins.ts';
 import { testJira } from '../support/jira.ts';
 import { cleanUp } from '../support/scratch.ts';
 
@@ -100,6 +101,21 @@ test('parts that arrive at once end in the status of them all', async () => {
   expect(green.status()).toMatchObject({ state: 'success', description: expect.stringMatching(/^4 tests/) });
   expect(red.status().state).toBe('failure');
   expect(red.states()).not.toContain('success');
+});
+
+test("the comment on a red part counts the parts that come after it, and only its own build's", async () => {
+  const { pull, upload } = open();
+  const comments = () => pull.comments.map(({ body }) => body);
+  await hub.send(...upload({ test_first: BREAK }, 'parts=3'));
+  expect(comments()).toEqual([expect.stringMatching(/1 of 1 test failed .*, with 1 of 3 parts reported\./)]);
+  await hub.send(...upload({ test_a: '', test_b: '' }, 'parts=3'));
+  expect(comments()).toEqual([expect.stringMatching(/1 of 3 tests failed .*, with 2 of 3 parts reported\./)]);
+  await hub.send(...upload({ test_c: '' }, 'parts=3'));
+  expect(comments()).toEqual([expect.stringMatching(/1 of 4 tests failed .*, build 1\./)]);
+  expect(comments()[0]).toContain('expected 19 but got 7');
+
+  await hub.send(...upload({ test_first: BREAK, test_a: '' }, 'parts=1', undefined, 2));
+  expect(comments()).toEqual([expect.stringMatching(/1 of 2 tests failed .*, build 2\./)]);
 });
 
 test('a status that is tried again does not replace a newer one', async () => {
@@ -217,4 +233,38 @@ test('a trial judges each past build by what was known then, and finds the excus
     proved_real: 1,
   });
   expect(status()).toBeUndefined();
+});
+
+test('Jenkins builds a commit again once after an outage, within the budget, and never for a fork', async () => {
+  const jenkins = await startJenkins();
+  const rerunning = await TestHub.start({
+    connections: {
+      ci: { type: 'jenkins', webhookSecret: SECRET, ...jenkins.settings },
+      code: { type: 'github', url: github.url, token: TOKEN, webhookSecret: SECRET },
+    },
+    projects: {
+      shop: {
+        repo: { url: git.dir, forge: 'code', name: 'acme/shop' },
+        jenkinsJobs: 'shop/**',
+        gate: { rerunsPerDay: 2 },
+      },
+    },
+    catchUp: { window: '0s' },
+  });
+  async function isRunAgain({ pull, status }: ReturnType<typeof open>, number = 1) {
+    const job = `shop/PR-${pull.number}`;
+    const actions = [mergeRevision(pull.commits[0], git.commits[0])];
+    jenkins.addBuild(job, number, { actions, log: 'cp: error writing x: No space left on device\n' });
+    jenkins.jobs.get(job).inQueue = false;
+    await rerunning.send('ci', notification(job, number));
+    return status().description.startsWith('Running again');
+  }
+
+  const [first, second] = [open(), open()];
+  expect(await isRunAgain(open({ fromFork: true }))).toBe(false);
+  expect([await isRunAgain(first), await isRunAgain(first, 2)]).toEqual([true, false]);
+  expect([await isRunAgain(second), await isRunAgain(open())]).toEqual([true, false]);
+  expect(jenkins.started.map(({ job }) => job)).toEqual(
+    [first, second].map(({ pull }) => `shop/PR-${pull.number}`),
+  );
 });

@@ -17,32 +17,39 @@ export const SeriesState = z.object({
   commit: z.string().optional(),
   head: z.string().optional().describe("The pull request's newest commit when the run began"),
   reports: z.array(ReportPointer),
+  counted: ReportPointer.extend({ arrival: z.number() })
+    .optional()
+    .describe("The build's last part that had a tally, whether its report is shown or not"),
 });
 export type SeriesState = z.infer<typeof SeriesState>;
 
-export interface Incoming extends Omit<SeriesState, 'reports'> {
+export interface Incoming extends Omit<SeriesState, 'reports' | 'counted'> {
   report: ReportPointer;
+  hasTally?: boolean;
 }
 
 /** Gives the series' new state, or nothing if the report has been overtaken. */
 export function mergeReport(
   current: SeriesState | undefined,
-  { report, ...next }: Incoming,
+  { report, hasTally, ...next }: Incoming,
 ): SeriesState | undefined {
-  if (!current) return { ...next, reports: [report] };
+  const own = hasTally ? { counted: { ...report, arrival: next.arrival } } : {};
+  if (!current) return { ...next, ...own, reports: [report] };
 
   const others = current.reports.filter(({ part }) => part !== report.part);
   const isPart = report.part !== '' || others.length > 0;
   const standing = standingOf({ ...next, isPart }, current);
   if (standing === 'older') return undefined;
-  if (standing === 'newer') return { ...next, reports: [report] };
+  if (standing === 'newer') return { ...next, ...own, reports: [report] };
 
   const hasRival = report.part === '' && others.length < current.reports.length;
   if (hasRival && standingOf(next, current) === 'older') return undefined;
   const troubled = [...others, report].filter(({ clear }) => !clear);
   // Each part's report speaks for the parts that came before it, and not for later ones.
   if (troubled.length === 0 && others.length > 0 && next.arrival < current.arrival) return undefined;
-  return { ...next, reports: troubled.length > 0 ? troubled : [report] };
+  const { counted } = current;
+  const latest = counted && (!hasTally || counted.arrival > next.arrival) ? { counted } : own;
+  return { ...next, ...latest, reports: troubled.length > 0 ? troubled : [report] };
 }
 
 export const isTroubled = ({ reports }: SeriesState): boolean => reports.some(({ clear }) => !clear);

@@ -1,6 +1,5 @@
 import { hash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import { Refused } from '../../../schemas/errors.ts';
 import type { Comments, Posted, Reply } from '../../../schemas/ports/reply.ts';
 import { traitsOf } from '../../basics/event-types.ts';
 import { Turns } from '../../basics/turns.ts';
@@ -13,10 +12,11 @@ import type { Journal } from '../../store/journal/journal.ts';
 import type { Keyring } from '../../store/keys/keyring.ts';
 import type { State } from '../../store/state/state.ts';
 import { type Converged, type Conversation, ensureComment, type Held, keepOldest } from './converge.ts';
-import { loadRun, type Outgoing, type ReportedRun, replyOf } from './outgoing.ts';
+import { type Outgoing, type ReportedRun, replyOf } from './outgoing.ts';
 import { ReplyLimits } from './reply-limits.ts';
 import { type Incoming, mergeReport, withoutEnded } from './sections.ts';
 import { type Home, homeOf } from './shared-threads.ts';
+import { runsOf } from './shown-series.ts';
 import { differIn, isSame, markerOf, type ThreadState, threadTable } from './thread-state.ts';
 
 interface Parts {
@@ -108,7 +108,7 @@ export class Threads {
     if (thread.address.kind === 'topic') return ensureComment(conversation, reply, whyNotCreate);
 
     // Another project's owner writes only after it has changed the pointers.
-    const pointers = Object.values(state.series).map(({ reports }) => reports);
+    const pointers = Object.values(state.series).map(({ reports, counted }) => [reports, counted]);
     const text = JSON.stringify([pointers, reply.document(LONGEST_COMMENT)]);
     const digestAt = ({ id }: Posted) => hash('sha256', id + text);
     if (state.posted && this.#written.get(thread.marker) === digestAt(state.posted))
@@ -218,6 +218,7 @@ export class Threads {
       arrival: index.traces.get(event.trace_id)?.sequence ?? 0,
       commit: event.refs.commit,
       head: event.refs.pull_request?.head_commit,
+      ...(report.report.tally && { hasTally: true }),
       report: {
         trace: event.trace_id,
         route: route.id,
@@ -227,16 +228,8 @@ export class Threads {
     };
   }
 
-  /** A report that has expired or was erased drops out of the comment. */
   async #runsShown({ series }: ThreadState, { task, run }: Outgoing): Promise<ReportedRun[]> {
     if (task.storm) return [run];
-    const pointers = Object.values(series).flatMap(({ reports }) => reports);
-    const runs = pointers.map(({ trace, route }) =>
-      loadRun(this.parts, trace, route).catch((error: unknown) => {
-        if (error instanceof Refused) return [];
-        throw error;
-      }),
-    );
-    return (await Promise.all(runs)).flat();
+    return (await Promise.all(Object.values(series).map((each) => runsOf(this.parts, each)))).flat();
   }
 }
