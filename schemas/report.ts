@@ -84,6 +84,18 @@ export const Report = z
       .describe(
         "It is too early to say: this updates a comment until the build's next report, but starts none",
       ),
+    if_quiet: z
+      .object({
+        title: Prose.min(1),
+        summary: Prose.optional(),
+        not_run: z
+          .array(z.string())
+          .describe("Ids from test_history. The thread's earlier reports give their names"),
+      })
+      .optional()
+      .describe(
+        "What a pull request's comment says instead, if the project's `quietAfter` passes with no further report",
+      ),
     silent: z
       .boolean()
       .optional()

@@ -47,12 +47,30 @@ function whyNotGreen(build: WholeBuild): string | undefined {
   return reasons ? `Not green yet: ${reasons}` : undefined;
 }
 
+/** With no `parts`, nothing may ever say that the build has ended. */
+function ifQuiet(build: WholeBuild): ReportInput['if_quiet'] {
+  if (build.parts || !build.passed || build.failed > 0 || !build.not_run) return undefined;
+  return {
+    title: `${counted(ran(build), 'test')} passed, but ${notRun(build)}`,
+    summary: 'No more of this build has come, and nothing has said that it is complete.',
+    not_run: build.not_run.ids ?? [],
+  };
+}
+
 export function passedReport(event: TestResultEvent, build: WholeBuild | undefined): ReportInput {
   const { tests } = event;
   const notGreen = build && isUpload(event) && whyNotGreen(build);
   if (notGreen) {
     const summary = build.passed ? `So far, ${counted(ran(build), 'test')} ran with no failure.` : undefined;
-    return { title: notGreen, verdict: 'unknown', summary, tally: tallyOf(event, build), provisional: true };
+    const tally = tallyOf(event, build);
+    return {
+      title: notGreen,
+      verdict: 'unknown',
+      summary,
+      tally,
+      provisional: true,
+      if_quiet: ifQuiet(build),
+    };
   }
   const missing = build && notRun(build);
   return {

@@ -5,7 +5,7 @@ import { GateSettings } from './gate.ts';
 import { Limits } from './limits.ts';
 import { Encoding, RepositorySettings } from './repository.ts';
 import { SandboxSettings } from './sandbox.ts';
-import { LabelFilter, oneOrMany, WebhookSecrets } from './values.ts';
+import { Duration, LabelFilter, oneOrMany, WebhookSecrets } from './values.ts';
 
 const Texts = oneOrMany(z.string());
 
@@ -33,6 +33,9 @@ export const ProjectSettings = z.strictObject({
   limits: Limits.prefault({}),
   sandbox: SandboxSettings.optional(),
   knownCauses: z.array(KnownCause).default([]),
+  quietAfter: Duration.prefault('15m').describe(
+    'How long a comment waits for more of a build that does not say how many parts it has',
+  ),
   gate: GateSettings.optional().describe('Set commit statuses, such as signalbox/tests'),
   publicDetails: z.boolean().default(false).describe('Post log text and links in public pull requests too'),
 });

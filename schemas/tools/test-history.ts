@@ -64,7 +64,11 @@ export const WholeBuild = z.object({
   skipped: z.int(),
   has_reported_failures: z.boolean().describe('Another part with failed tests has been triaged'),
   not_run: z
-    .object({ tests: z.int(), failed_in: z.int().describe('The newest build in which one of them failed') })
+    .object({
+      tests: z.int(),
+      failed_in: z.int().describe('The newest build in which one of them failed'),
+      ids: z.array(z.string()).optional().describe("Stand for some of their names, in a report's `if_quiet`"),
+    })
     .optional()
     .describe('Tests that failed when this branch or pull request last ran them, and have not run here'),
 });

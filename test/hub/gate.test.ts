@@ -51,7 +51,7 @@ beforeAll(async () => {
       code: { type: 'github', url: github.url, token: TOKEN, webhookSecret: SECRET },
     },
     projects: {
-      shop: { repo, jenkinsJobs: 'shop/**', jiraProject: 'SHOP', gate: { quarantine } },
+      shop: { repo, jenkinsJobs: 'shop/**', jiraProject: 'SHOP', gate: { quarantine }, quietAfter: '10ms' },
       site: { repo, jenkinsJobs: 'site/**', gate: true },
       docs: { repo, jenkinsJobs: 'docs/**' },
     },
@@ -116,6 +116,40 @@ test("the comment on a red part counts the parts that come after it, and only it
 
   await hub.send(...upload({ test_first: BREAK, test_a: '' }, 'parts=1', undefined, 2));
   expect(comments()).toEqual([expect.stringMatching(/1 of 2 tests failed .*, build 2\./)]);
+});
+
+test('with no `parts` the gate waits, while the comment settles and names what did not run', async () => {
+  const { pull, upload, status } = open();
+  const comments = () => pull.comments.map(({ body }) => body);
+  const rebuilt = (tests: Record<string, string>) =>
+    hub.send(...upload(tests, 'result=SUCCESS', undefined, 2));
+  const texts: string[] = [];
+  await hub.send(...upload({ test_one: BREAK, test_two: BREAK }));
+  github.fault = ({ method, text }) => void (method === 'PATCH' && texts.push(text));
+  await rebuilt({ test_other: '' });
+  github.fault = () => undefined;
+  expect(texts).toEqual([
+    expect.stringContaining('Not green yet'),
+    expect.stringMatching(/1 test passed, but 2 tests that failed in build 1 have not run.*test_one/),
+  ]);
+
+  const trace = await rebuilt({ test_one: '' });
+  expect(comments()).toEqual([expect.stringMatching(/2 tests passed, but 1 test .*Did not run.*test_two/s)]);
+  expect(comments()[0]).not.toContain('test_one');
+  expect(JSON.stringify(trace.records.filter(({ route }) => route === 'triage'))).not.toContain('test_two');
+  expect(status().state).not.toBe('success');
+
+  await rebuilt({ test_two: '' });
+  expect(comments()).toEqual([expect.stringContaining('3 tests passed')]);
+  expect(comments()[0]).not.toMatch(/not run/);
+  expect(status().state).toBe('pending');
+});
+
+test('a comment does not settle while a declared part is missing', async () => {
+  const { pull, upload } = open();
+  await hub.send(...upload({ test_three: BREAK }));
+  await hub.send(...upload({ test_other: '' }, 'parts=2', undefined, 2));
+  expect(pull.comments).toMatchObject([{ body: expect.stringContaining('Not green yet') }]);
 });
 
 test('a status that is tried again does not replace a newer one', async () => {

@@ -20,6 +20,7 @@ import type { Keyring } from '../../store/keys/keyring.ts';
 import type { State } from '../../store/state/state.ts';
 import type { Agents } from '../agents/agents.ts';
 import { loadOutgoing, type Outgoing, replyOf } from './outgoing.ts';
+import { settlingAfter } from './quiet.ts';
 import { TOO_MANY_TICKETS } from './reply-limits.ts';
 import { CommitStatuses } from './statuses.ts';
 import { Storms } from './storms.ts';
@@ -143,6 +144,7 @@ export class Courier implements Worker {
         : nextStep(task, { state: 'done' }, [
             { ...delivery, time: now(), action: outcome.action, url: outcome.posted.url },
           ]);
+    if ('posted' in outcome) step.tasks.push(...settlingAfter(this.parts.setup, outgoing));
     if (outcome.inDoubt) {
       const due = Date.now() + RECHECK_AFTER_SETTLES * comments.settleMs;
       step.tasks.push({ ...openReply(task.route, name), name: RECHECK + task.name, storm: task.storm, due });

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { mergeReport, type SeriesState } from './sections.ts';
+import { goneQuiet, mergeReport, type SeriesState } from './sections.ts';
 
 const incoming = (order: number, { part = '', clear = false, arrival = order, ...rest }: any = {}) => ({
   order,
@@ -72,4 +72,22 @@ test("of a build's green uploads, the last to arrive shows, since it speaks for 
   const [first, last] = [1, 2].map((arrival) => incoming(1, { part: `${arrival}`, clear: true, arrival }));
   expect(mergeAll([first, last])?.reports).toEqual([last.report]);
   expect(mergeAll([last, first])?.reports).toEqual([last.report]);
+});
+
+test('only the last report of a build can go quiet, and the next one ends that', () => {
+  const upload = (order: number, arrival: number, clear: boolean) => ({
+    order,
+    arrival,
+    mayGoQuiet: clear,
+    report: { trace: `${arrival}`, route: 'triage', part: `${arrival}`, clear },
+  });
+  const [red, first, second] = [upload(1, 1, false), upload(2, 2, true), upload(2, 3, true)];
+  const waiting = mergeReport(mergeReport(undefined, red), first);
+  const quiet = goneQuiet(waiting, first.report);
+  expect(quiet).toMatchObject({ isQuiet: true, earlier: [red.report] });
+
+  const resumed = mergeReport(quiet, second);
+  expect(resumed).toEqual({ order: 2, arrival: 3, earlier: [red.report], reports: [second.report] });
+  expect(goneQuiet(resumed, first.report)).toBeUndefined();
+  expect(goneQuiet(mergeReport(waiting, upload(2, 4, false)), first.report)).toBeUndefined();
 });

@@ -20,18 +20,24 @@ export const SeriesState = z.object({
   counted: ReportPointer.extend({ arrival: z.number() })
     .optional()
     .describe("The build's last part that had a tally, whether its report is shown or not"),
+  earlier: z
+    .array(ReportPointer)
+    .optional()
+    .describe('While a build may go quiet, the reports on the last one that failed'),
+  isQuiet: z.boolean().optional(),
 });
 export type SeriesState = z.infer<typeof SeriesState>;
 
-export interface Incoming extends Omit<SeriesState, 'reports' | 'counted'> {
+export interface Incoming extends Pick<SeriesState, 'order' | 'arrival' | 'commit' | 'head'> {
   report: ReportPointer;
   hasTally?: boolean;
+  mayGoQuiet?: boolean;
 }
 
 /** Gives the series' new state, or nothing if the report has been overtaken. */
 export function mergeReport(
   current: SeriesState | undefined,
-  { report, hasTally, ...next }: Incoming,
+  { report, hasTally, mayGoQuiet, ...next }: Incoming,
 ): SeriesState | undefined {
   const own = hasTally ? { counted: { ...report, arrival: next.arrival } } : {};
   if (!current) return { ...next, ...own, reports: [report] };
@@ -40,7 +46,9 @@ export function mergeReport(
   const isPart = report.part !== '' || others.length > 0;
   const standing = standingOf({ ...next, isPart }, current);
   if (standing === 'older') return undefined;
-  if (standing === 'newer') return { ...next, ...own, reports: [report] };
+  const earlier = isTroubled(current) ? current.reports : current.earlier;
+  const kept = mayGoQuiet && earlier ? { earlier } : {};
+  if (standing === 'newer') return { ...next, ...own, ...kept, reports: [report] };
 
   const hasRival = report.part === '' && others.length < current.reports.length;
   if (hasRival && standingOf(next, current) === 'older') return undefined;
@@ -49,7 +57,20 @@ export function mergeReport(
   if (troubled.length === 0 && others.length > 0 && next.arrival < current.arrival) return undefined;
   const { counted } = current;
   const latest = counted && (!hasTally || counted.arrival > next.arrival) ? { counted } : own;
-  return { ...next, ...latest, reports: troubled.length > 0 ? troubled : [report] };
+  return {
+    ...next,
+    ...latest,
+    ...(troubled.length > 0 ? { reports: troubled } : { ...kept, reports: [report] }),
+  };
+}
+
+/** The series once no report has followed this one, or nothing if one has. */
+export function goneQuiet(
+  current: SeriesState | undefined,
+  { trace, route }: ReportPointer,
+): SeriesState | undefined {
+  const isLast = current?.reports.some((each) => each.trace === trace && each.route === route);
+  return current && isLast ? { ...current, isQuiet: true } : undefined;
 }
 
 export const isTroubled = ({ reports }: SeriesState): boolean => reports.some(({ clear }) => !clear);

@@ -13,8 +13,9 @@ import type { Keyring } from '../../store/keys/keyring.ts';
 import type { State } from '../../store/state/state.ts';
 import { type Converged, type Conversation, ensureComment, type Held, keepOldest } from './converge.ts';
 import { type Outgoing, type ReportedRun, replyOf } from './outgoing.ts';
+import { isSettling } from './quiet.ts';
 import { ReplyLimits } from './reply-limits.ts';
-import { type Incoming, mergeReport, withoutEnded } from './sections.ts';
+import { goneQuiet, type Incoming, mergeReport, withoutEnded } from './sections.ts';
 import { type Home, homeOf } from './shared-threads.ts';
 import { runsOf } from './shown-series.ts';
 import { differIn, isSame, markerOf, type ThreadState, threadTable } from './thread-state.ts';
@@ -203,7 +204,10 @@ export class Threads {
   /** Gives the report its section, unless it has been overtaken. */
   #takeIn({ state, stage }: Conversation, outgoing: Outgoing, section: string): boolean {
     const incoming = this.#incoming(outgoing);
-    const merged = mergeReport(state.series[section], incoming);
+    const current = state.series[section];
+    const merged = isSettling(outgoing.task)
+      ? goneQuiet(current, incoming.report)
+      : mergeReport(current, incoming);
     const isFiring = !!traitsOf(outgoing.run.event).group && !incoming.report.clear;
     const others = isFiring ? withoutEnded(state.series) : state.series;
     if (merged) stage({ series: { ...others, [section]: merged } });
@@ -219,6 +223,7 @@ export class Threads {
       commit: event.refs.commit,
       head: event.refs.pull_request?.head_commit,
       ...(report.report.tally && { hasTally: true }),
+      ...(report.report.if_quiet && { mayGoQuiet: true }),
       report: {
         trace: event.trace_id,
         route: route.id,

@@ -13,7 +13,12 @@ export const isReadByStrangers = (address: Address, event: Event, project: Proje
 const isFromRepository = ({ origin }: { origin?: Origin }) => origin === 'repository';
 
 /** The verdict and what the repository shows anyway: no log text, internal host or link. */
-export function forStrangers({ summary: _summary, tally: _tally, ...report }: Report): Report {
+export function forStrangers({
+  summary: _summary,
+  tally: _tally,
+  if_quiet: _quiet,
+  ...report
+}: Report): Report {
   return {
     ...report,
     findings: report.findings

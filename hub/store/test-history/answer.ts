@@ -10,6 +10,7 @@ import { readTarget, type Target } from './target.ts';
 const OWN_RESULTS = 600;
 /** A test that has not run for this many builds has been removed. */
 const AWAITED_FOR_BUILDS = 5;
+const NAMED_NOT_RUN = 10;
 
 export interface Question {
   event: TestResultEvent;
@@ -52,11 +53,18 @@ function notRun(ledger: Ledger, build: Build): WholeBuild['not_run'] {
   const failures = ledger.table.failuresIn(
     builds.flatMap(({ parts }) => parts.map(({ sequence }) => sequence)),
   );
-  const failedIn = [...new Set(failures.map(({ test }) => test))].flatMap((test) => {
+  const left = [...new Set(failures.map(({ test }) => test))].flatMap((test) => {
     const [latest] = ledger.runsOf(test, builds);
-    return latest?.outcome === 'failed' && latest.build !== build ? latest.build.number : [];
+    return latest?.outcome === 'failed' && latest.build !== build
+      ? { test, number: latest.build.number }
+      : [];
   });
-  return failedIn.length > 0 ? { tests: failedIn.length, failed_in: Math.max(...failedIn) } : undefined;
+  if (left.length === 0) return undefined;
+  return {
+    tests: left.length,
+    failed_in: Math.max(...left.map(({ number }) => number)),
+    ids: left.slice(0, NAMED_NOT_RUN).map(({ test }) => test),
+  };
 }
 
 function elsewhere(
