@@ -16,8 +16,7 @@ export interface Leads {
 export const NO_LEADS: Leads = { suspects: [], hunk: {} };
 
 export async function findLeads(cause: Cause, change: Change, hub: Hub): Promise<Leads> {
-  const source = await readSource(cause, hub);
-  const suspects = await findSuspects(cause, change, hub);
+  const [source, suspects] = await Promise.all([readSource(cause, hub), findSuspects(cause, change, hub)]);
   const [first] = suspects;
   const hunk = first && cause.verdict === 'new' ? await findHunk(first, cause, change, hub) : {};
   return { source, suspects, hunk };

@@ -36,7 +36,7 @@ test('an alert reaches the agent, and its report leaves as a signed webhook', as
   expect(await hub.stop()).toBe(0);
 });
 
-test('a body of 25 MiB goes the whole way, although NATS takes 1 MiB', async () => {
+test('a body of 25 MiB is kept whole, and both ends of its text go the whole way, although NATS takes 1 MiB', async () => {
   const agent = kitAgent('return { title: "Long", summary: event.alerts[0].annotations.description };');
   const { hub, sink } = await alertPipeline({ agent });
   await hub.start();
@@ -45,7 +45,10 @@ test('a body of 25 MiB goes the whole way, although NATS takes 1 MiB', async () 
   const trace = await hub.send('alerts', alert('Long', { annotations: { description } }));
 
   expect(recordsOf(trace, 'webhook')[0].body.length).toBeGreaterThan(24_000_000);
-  expect(sink.requests[0].json.report.summary === description).toBe(true);
+  const { summary } = sink.requests[0].json.report;
+  const gap = `\n[… ${description.length - 2 ** 20} characters left out …]\n`;
+  expect(summary === description.slice(0, 2 ** 19) + gap + description.slice(-(2 ** 19))).toBe(true);
+  expect(Buffer.byteLength(summary)).toBeGreaterThan(2 ** 20);
 });
 
 test('a hub killed between accepting and replying still gives its one reply, from the recorded calls', async () => {
