@@ -37,7 +37,8 @@ describe.each([
     translate(adapter, events.comment(shop, open(), shop.text(author, body)));
 
   test('a connection with no token only receives', () => {
-    expect(Object.keys(connect(adapter, { url: 'https://forge.example' }))).toEqual(['receiver']);
+    const { ownerPatterns: _setting, ...ports } = connect(adapter, { url: 'https://forge.example' });
+    expect(Object.keys(ports)).toEqual(['receiver']);
   });
 
   test('an opened pull request asks for a review', () => {
