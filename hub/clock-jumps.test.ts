@@ -49,7 +49,7 @@ test.for([730, -730])('an approval waits its three days, though the date jumps b
   const trace = await hub.begin(`asks ${days}`);
   const [time, expires] = [0, 3 * DAY].map((ms) => new Date(Date.now() + ms).toISOString());
   const request: any = { kind: 'approval_request', route: 'main', key: 'key', time, expires };
-  const run: any = { event: { source: {} } };
+  const run: any = { event: { type: 'deployment', source: {}, refs: {} }, route: { reply: [] } };
   await hub.journal.appendAndIndex(awaitingApproval(hub, hub.index.tasks.ofTrace(trace)[0], run, request));
   vi.spyOn(hub.chores, 'repeat').mockImplementation(async ({ name, run }) => {
     if (name === 'expire approvals') await run();

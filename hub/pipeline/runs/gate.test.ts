@@ -11,7 +11,7 @@ function gateWith(limits: object = {}) {
   const stored = new Map<string, unknown>();
   const table = {
     get: async (name) => stored.get(name),
-    update: async (name, change) => stored.set(name, change()).get(name),
+    set: async (name, value) => void stored.set(name, value),
   };
   const parts: any = {
     state: { table: () => table },
