@@ -25,7 +25,7 @@ export default defineAgent({
   async run(event, hub) {
     if (event.result === 'passed') return passedReport(event, (await readPast(event, hub))?.build);
     if (event.result === 'aborted') return abortedReport();
-    const { triage } = await import('./graph.ts');
+    const { triage } = await import('./triage.ts');
     return withModelFailure(hub, triage(event, hub));
   },
 });
