@@ -5,7 +5,8 @@ const CHAOS = 'test/real/chaos.test.ts';
 
 export default defineConfig({
   test: {
-    maxWorkers: 2,
+    // One more than two cores, since many tests mostly wait.
+    maxWorkers: 3,
     globalSetup: 'test/support/setup.ts',
     projects: [
       {

@@ -1,9 +1,14 @@
 import picomatch from 'picomatch';
+import { UsageError } from '../errors.ts';
 import type { Labels } from '../names.ts';
 import type { Project } from './project.ts';
 
+const LONGEST_GLOB = 4096;
+
 /** `*` stays within one part of a name such as `shop/api/main`, `**` crosses parts, and `!` excludes. */
 export function globMatcher(globs: string[]): (name: string) => boolean {
+  if (globs.some(({ length }) => length > LONGEST_GLOB))
+    throw new UsageError(`A pattern may have ${LONGEST_GLOB} characters.`);
   const wanted = globs.filter((glob) => glob !== '' && !glob.startsWith('!'));
   const unwanted = globs.filter((glob) => /^!./.test(glob)).map((glob) => glob.slice(1));
   const isWanted = wanted.length === 0 ? () => unwanted.length > 0 : picomatch(wanted, { dot: true });

@@ -9,13 +9,13 @@ import { readIssue } from '../../agents/analysis/locate/query.ts';
 import { explainLog } from '../../agents/analysis/log/index.ts';
 import { readFailure } from '../../agents/analysis/suspects/failure.ts';
 import { withoutThreshold } from '../../agents/incident/expression.ts';
-import { ownersOf } from '../../agents/incident/owners.ts';
 import { filesIn } from '../../agents/review/diff.ts';
 import { mistakesIn } from '../../agents/review/mistakes.ts';
 import { readTicket } from '../../agents/scaffold/ticket.ts';
 import { loadConfig } from '../../cli/config/load.ts';
 import { redactor } from '../../hub/policy/redact.ts';
 import { type Document, prose } from '../../schemas/document.ts';
+import { ownersByRegex, ownersOf } from '../../text/codeowners.ts';
 import { hunksOf } from '../../workspace/git/history/hunks.ts';
 import { sectionsOf } from '../../workspace/git/source/sections.ts';
 import { FAILURES } from '../support/build-logs.ts';
@@ -100,7 +100,7 @@ export const PARSERS: Record<string, Parser> = {
   'a PromQL rule': { seeds: ['sum by (a) (rate(b{c="d"}[5m])) / 2 > 0.5 and e < 1'], read: withoutThreshold },
   CODEOWNERS: {
     seeds: ['# all\n* @acme/all\n[Docs][2] @docs\n/apps/**/cart\\ files/*.js @ada bo@example.com\n'],
-    read: (text) => ownersOf(text, ['apps/shop/cart files/total.js']),
+    read: (text) => [ownersOf, ownersByRegex].map((read) => read(text, ['apps/shop/cart files/total.js'])),
   },
   'text with secrets': { seeds: [SECRETS], read: redactor(['a-known-secret']) },
   'text for a reply': {

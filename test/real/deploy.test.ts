@@ -148,7 +148,8 @@ test("two hubs run from the chart's config, on its three servers with TLS, and r
   hub.env = PASSWORDS;
   const other = new TestHub(hub.config, { 'mine.mjs': ECHO }, PASSWORDS);
   await Promise.all([hub.start(), other.start()]);
-  const trace = await exercise(hub);
+  const kept = await hub.send('alerts', alert('Kept'));
+  const erased = await exercise(hub);
   expect(servers.map(({ log }) => log).join()).not.toMatch(/Violation/);
 
   const admin = new TestHub({ ...hub.config, nats: { ...reach, ...ADMIN } }, { 'mine.mjs': ECHO });
@@ -159,7 +160,8 @@ test("two hubs run from the chart's config, on its three servers with TLS, and r
   expect((await manager.streams.info('SIGNALBOX_EVENTS')).config.num_replicas).toBe(3);
 
   await other.start();
-  expect(await other.settled(trace.trace_id)).toMatchObject({ outcome: 'replied', erased: false });
+  expect(await other.settled(kept.trace_id)).toMatchObject({ outcome: 'replied', erased: false });
+  expect(await other.settled(erased.trace_id)).toMatchObject({ erased: true });
   expect((await other.cli('audit', 'verify', '--json')).json).toMatchObject({ ok: true });
 }, 240_000);
 
