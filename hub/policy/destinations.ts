@@ -47,6 +47,13 @@ export function buildInstead(setup: Setup, { refs, source }: Event): Destination
   return { connection, address: { kind: 'build', build: refs.build } };
 }
 
+/** A forge's own CI has nowhere to comment on a branch's build. That is no fault to report. */
+function hasNoPlace({ connections }: Setup, own: Choice): boolean {
+  if (typeof own === 'string' || own.address.kind !== 'build') return false;
+  const comments = connections.get(own.connection)?.comments;
+  return comments?.pull_request !== undefined && comments.build === undefined;
+}
+
 function choose(setup: Setup, event: Event, target: string): Choice[] {
   const topic: Address = { kind: 'topic', key: event.series?.key ?? event.trace_id };
   const { group, restrictedIssue } = traitsOf(event);
@@ -61,6 +68,7 @@ function choose(setup: Setup, event: Event, target: string): Choice[] {
   }
 
   const own = ownThread(setup, event);
+  if (target === ORIGIN && hasNoPlace(setup, own)) return [];
   if (target === ORIGIN || (typeof own !== 'string' && own.connection === target)) return [own];
   if (restrictedIssue)
     return [`${restrictedIssue} has a security level, so nothing about it goes to "${target}"`];
