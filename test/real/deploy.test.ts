@@ -86,6 +86,9 @@ test("a hub runs from Compose's config, on NATS and Vault started from Compose's
     (await run('docker-compose', [...compose, 'config', '--format', 'json'])).stdout,
   );
 
+  // The image's program does not start without it.
+  expect(services.vault.cap_add).toContain('IPC_LOCK');
+
   const nats = await startDeployedNats(['--config', deployed('nats/server.conf')], {
     env: services.nats.environment,
   });
