@@ -83,6 +83,14 @@ const judgementOf = ({ title, verdict, confidence, all_clear, suspects, findings
     findings.filter((each: any) => !isModels(each)),
   ]).replace(/\b[\da-f]{7,40}\b|\d\d:\d\d/g, '…');
 
+/** A review with a model's remarks must be posted, so it is not all clear, and its title counts them. */
+function announcing(plain: any, { findings }: any) {
+  const count = findings.filter((each: any) => isModels(each) && !isFailure(each)).length;
+  if (count === 0) return plain;
+  const title = `${plain.title}; a model has ${count} remark${count === 1 ? '' : 's'}`;
+  return { ...plain, title, all_clear: false };
+}
+
 let url: string;
 let control: Awaited<ReturnType<typeof tell>>;
 beforeAll(async () => {
@@ -123,7 +131,8 @@ describe.each([
   });
 
   test.each(JUDGES)('changes no verdict, title, suspect or finding of %s', (agent) => {
-    expect(judgementOf(story.reportOf(agent))).toBe(judgementOf(control.reportOf(agent)));
+    const [told, plain] = [story.reportOf(agent), control.reportOf(agent)];
+    expect(judgementOf(told)).toBe(judgementOf(agent === 'review' ? announcing(plain, told) : plain));
   });
 
   test('is marked as a model, or said to have failed', () => {
