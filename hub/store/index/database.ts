@@ -4,6 +4,9 @@ import { codeOf, messageOf, Unavailable, UsageError } from '../../../schemas/err
 
 export type Value = string | number | null;
 
+/** Takes its list as one JSON value, so one prepared statement serves lists of any length. */
+export const among = (column: string) => `${column} IN (SELECT value FROM json_each(?))`;
+
 const isDamage = (error: unknown) => /^SQLITE_(CORRUPT|NOTADB|IOERR_(SHORT_)?READ)/.test(`${codeOf(error)}`);
 const isDiskTrouble = (error: unknown) => /^SQLITE_(FULL|IOERR|CANTOPEN|READONLY)/.test(`${codeOf(error)}`);
 

@@ -1,6 +1,6 @@
 import type { Outcome } from '../../../schemas/api/traces.ts';
 import type { Label, Queue, Task, TaskState } from '../format/label.ts';
-import type { Database } from './database.ts';
+import { among, type Database } from './database.ts';
 
 export const TASKS_TABLE = `
   CREATE TABLE tasks (
@@ -174,7 +174,7 @@ export class Tasks {
     return this.database
       .all<{ trace: string; tasks: string }>(
         `SELECT trace, json_group_array(json_object('state', state, 'queue', task ->> 'queue', 'ended', task ->> 'ended')) AS tasks
-         FROM tasks WHERE trace IN (SELECT value FROM json_each(?)) GROUP BY trace`,
+         FROM tasks WHERE ${among('trace')} GROUP BY trace`,
         [JSON.stringify(traces)],
       )
       .map(({ trace, tasks }) => [trace, outcomeOf(JSON.parse(tasks))]);

@@ -1,6 +1,6 @@
 import { PROOF_ROUTE } from '../../../schemas/proof.ts';
 import type { Label } from '../format/label.ts';
-import type { Database, Value } from './database.ts';
+import { among, type Database, type Value } from './database.ts';
 
 /** `hub/store/test-history` says what the values mean. All that are not numbers are keyed hashes, or encrypted. */
 export const TEST_TABLES = `
@@ -77,8 +77,6 @@ export interface ResultFilter {
 
 const RESULT_COLUMNS = 'sequence trace scope time job number line target revision list keeper facts changes';
 const FAILURE_COLUMNS = 'sequence test retried signature numbers';
-
-const among = (column: string) => `${column} IN (SELECT value FROM json_each(?))`;
 
 /** The tables of the tests' history. Labels only say which traces to read; `TestHistory` reads them. */
 export class TestResults {

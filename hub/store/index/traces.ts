@@ -1,6 +1,6 @@
 import { OUTCOMES, type Outcome, TRACE_TYPES, type TraceType } from '../../../schemas/api/traces.ts';
 import type { Label } from '../format/label.ts';
-import type { Database, Value } from './database.ts';
+import { among, type Database, type Value } from './database.ts';
 import { CLOCK_SKEW_MS, type IndexedMessage, type Messages } from './messages.ts';
 import type { Tasks } from './tasks.ts';
 
@@ -54,8 +54,6 @@ export interface TraceFilter {
   oldestFirst?: boolean;
   limit: number;
 }
-
-const among = (column: string) => `${column} IN (SELECT value FROM json_each(?))`;
 
 /** One row for each trace, and the keyed hashes by which it can be found. */
 export class Traces {
