@@ -2,12 +2,8 @@ import { parsePatch, type StructuredPatch } from 'diff';
 import { messageOf, Refused } from '../../schemas/errors.ts';
 import type { ReviewCodeEvent } from '../../schemas/events.ts';
 import type { ToolResult } from '../../schemas/tools/index.ts';
+import type { AddedLine } from '../analysis/review/index.ts';
 import type { Hub } from '../kit/agent.ts';
-
-export interface AddedLine {
-  line: number;
-  text: string;
-}
 
 export interface ChangedFile {
   path: string;

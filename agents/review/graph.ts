@@ -1,16 +1,17 @@
 import { Annotation, END, START, StateGraph } from '@langchain/langgraph';
 import type { ReviewCodeEvent } from '../../schemas/events.ts';
 import type { Report } from '../../schemas/report.ts';
+import type { Rules } from '../analysis/review/index.ts';
 import type { Hub } from '../kit/agent.ts';
 import { checkChange } from './check.ts';
 import { askForRemarks } from './remarks.ts';
 import { reportOn, withRemarks } from './report.ts';
-import { readTeamRules, type TeamRules } from './team-rules.ts';
+import { readTeamRules } from './team-rules.ts';
 
 const State = Annotation.Root({
   hub: Annotation<Hub>,
   event: Annotation<ReviewCodeEvent>,
-  team: Annotation<TeamRules>,
+  team: Annotation<Rules>,
   report: Annotation<Report>,
 });
 type State = typeof State.State;
@@ -20,7 +21,7 @@ async function readRules({ event, hub }: State) {
 }
 
 async function check({ event, team, hub }: State) {
-  const outcome = await checkChange(event, team.rules, hub);
+  const outcome = await checkChange(event, team, hub);
   const remarks = await askForRemarks(outcome.excerpt, outcome.tally.shown, hub);
   return { report: withRemarks(reportOn(outcome, team.problems), remarks, event) };
 }

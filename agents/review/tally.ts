@@ -15,10 +15,7 @@ export class Tally {
       const repeats = kept.filter(({ file, rule }) => file === finding.file && rule === finding.rule);
       this.counts[finding.severity]++;
       if (kept.length === MOST_SHOWN || repeats.length === MOST_REPEATS) continue;
-      // Accepting a suggestion that holds a mask would write the mask into the code.
-      kept.push(
-        finding.suggestion?.content.includes('[REDACTED:') ? { ...finding, suggestion: undefined } : finding,
-      );
+      kept.push(finding);
     }
   }
 

@@ -7,10 +7,10 @@ import { readTestReport } from '../../adapters/kit/reports/index.ts';
 import { renderSlack } from '../../adapters/slack/render.ts';
 import { readIssue } from '../../agents/analysis/locate/query.ts';
 import { explainLog } from '../../agents/analysis/log/index.ts';
+import { checkFile, NO_RULES } from '../../agents/analysis/review/index.ts';
 import { readFailure } from '../../agents/analysis/suspects/failure.ts';
 import { withoutThreshold } from '../../agents/incident/expression.ts';
 import { filesIn } from '../../agents/review/diff.ts';
-import { mistakesIn } from '../../agents/review/mistakes.ts';
 import { readTicket } from '../../agents/scaffold/ticket.ts';
 import { loadConfig } from '../../cli/config/load.ts';
 import { redactor } from '../../hub/policy/redact.ts';
@@ -94,7 +94,7 @@ export const PARSERS: Record<string, Parser> = {
   },
   'a diff': {
     seeds: [DIFF],
-    read: (text) => [hunksOf(text, 'cart.py'), filesIn(text).map((file) => [...mistakesIn(file)])],
+    read: (text) => [hunksOf(text, 'cart.py'), filesIn(text).map((file) => checkFile(file, NO_RULES))],
   },
   'source code': { seeds: [SOURCE], read: (text) => sectionsOf(text.split('\n')) },
   'a PromQL rule': { seeds: ['sum by (a) (rate(b{c="d"}[5m])) / 2 > 0.5 and e < 1'], read: withoutThreshold },

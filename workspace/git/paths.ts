@@ -2,17 +2,8 @@ import picomatch from 'picomatch';
 import type { RepositorySettings } from '../../schemas/config/repository.ts';
 import { Forbidden, Refused } from '../../schemas/errors.ts';
 import { isPlainGlob, PLAIN_GLOB } from '../../text/paths.ts';
+import { isSecretPath } from '../../text/secrets/paths.ts';
 import { oneLine } from '../../text/wording.ts';
-
-const SECRET_PATHS = [
-  /(^|\/)\.(git|ssh|gnupg|aws)(\/|$)/i,
-  /(^|\/)\.env([._-](?!(example|sample|template|dist)$)[^/]*)?(\/|$)/i,
-  /(^|\/)(\.envrc|[._]netrc|\.npmrc|\.pypirc|\.pgpass|\.htpasswd|\.git-credentials)$/i,
-  /(^|\/)id_(rsa|dsa|ecdsa|ed25519)[\w-]*$/i,
-  /\.(env|pem|key|p8|p12|pfx|ppk|jks|keystore|kdbx|tfstate|tfstate\.backup)$/i,
-];
-
-export const isSecretPath = (path: string): boolean => SECRET_PATHS.some((pattern) => pattern.test(path));
 
 /** A path as git writes it: from the root, with forward slashes. The root itself is empty. */
 export function cleanPath(path: string): string {

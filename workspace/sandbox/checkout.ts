@@ -1,5 +1,6 @@
 import type { SandboxSettings } from '../../schemas/config/sandbox.ts';
-import { globMatcher, isSecretPath, withContents } from '../git/paths.ts';
+import { isSecretPath } from '../../text/secrets/paths.ts';
+import { globMatcher, withContents } from '../git/paths.ts';
 import type { Repository } from '../git/repository.ts';
 import { isUnderMount } from './view.ts';
 import { Workbench } from './workbench.ts';

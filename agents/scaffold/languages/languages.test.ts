@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { hostileDrafts } from '../../../test/support/scaffold.ts';
 import { scratchDir } from '../../../test/support/scratch.ts';
-import { parse } from '../../review/parsers.ts';
+import { parse } from '../../analysis/review/parsers.ts';
 import { patchAdding } from '../patch.ts';
 import { inert, literal } from './text.ts';
 

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import type { ParsedArguments, ToolResult } from '../../../schemas/tools/index.ts';
+import { isSecretPath } from '../../../text/secrets/paths.ts';
 import { decodePatch, patchesOf } from '../history/patches.ts';
-import { isSecretPath } from '../paths.ts';
 import { LARGEST_FILE, type Repository } from '../repository.ts';
 import { PLAIN_DIFF, pathspecs } from './log.ts';
 import { forkPointOf } from './merge-base.ts';

@@ -1,6 +1,6 @@
-import type { Finding } from '../../schemas/report.ts';
-import type { ChangedFile } from './diff.ts';
-import { isForeign, isIllustration } from './file-kinds.ts';
+import type { Finding } from '../../../../schemas/report.ts';
+import { isForeign, isIllustration } from '../file-kinds.ts';
+import type { Source } from '../source.ts';
 import { LINE_RULES } from './line-rules.ts';
 
 /** A longer line was not written by hand. The limit also bounds what any pattern can cost. */
@@ -11,7 +11,7 @@ const CLOSED_STRING = /"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|`[^`]*`/g;
 const endsInText = (start: string): boolean =>
   /["'`]|\/[/*]|(^|\s)#|^\s*\*/.test(start.replace(CLOSED_STRING, ''));
 
-export function* mistakesIn({ path, added }: ChangedFile): Generator<Finding> {
+export function* mistakesIn({ path, added }: Source): Generator<Finding> {
   if (isForeign(path)) return;
   const rules = LINE_RULES.filter(
     ({ files, productionOnly }) => files.test(path) && !(productionOnly && isIllustration(path)),

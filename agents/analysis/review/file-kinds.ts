@@ -1,4 +1,4 @@
-import { isTestPath } from '../analysis/stack-trace-paths.ts';
+import { isTestPath } from '../stack-trace-paths.ts';
 
 /** Where made-up credentials and bad practice are at home. */
 export const isIllustration = (path: string): boolean =>

@@ -1,7 +1,7 @@
-import type { Finding } from '../../schemas/report.ts';
-import { masksIn } from '../../text/secrets/index.ts';
-import type { ChangedFile } from './diff.ts';
+import type { Finding } from '../../../schemas/report.ts';
+import { masksIn } from '../../../text/secrets/index.ts';
 import { isForeign, isIllustration } from './file-kinds.ts';
+import type { Source } from './source.ts';
 
 /** Recognised by their surroundings rather than their form, so that a made-up one looks the same. */
 const GUESSES: Record<string, string> = {
@@ -41,7 +41,7 @@ function findingFor(
 }
 
 /** The hub masks each secret before an agent sees it, so the mask is what gives it away. */
-export function* secretsIn({ path, added }: ChangedFile): Generator<Finding> {
+export function* secretsIn({ path, added }: Source): Generator<Finding> {
   for (const { line, text } of added) {
     if (!text.includes('[REDACTED:')) continue;
     for (const { kind, start, end } of masksIn(text)) {

@@ -2,12 +2,12 @@ import type { NapiConfig, SgNode } from '@ast-grep/napi';
 import picomatch from 'picomatch';
 import { parseAllDocuments } from 'yaml';
 import { z } from 'zod';
-import { parseOr } from '../../schemas/parse.ts';
-import type { Finding } from '../../schemas/report.ts';
-import { isPlainGlob, PLAIN_GLOB } from '../../text/paths.ts';
-import { oneLine } from '../../text/wording.ts';
-import type { ChangedFile } from './diff.ts';
+import { parseOr } from '../../../schemas/parse.ts';
+import type { Finding } from '../../../schemas/report.ts';
+import { isPlainGlob, PLAIN_GLOB } from '../../../text/paths.ts';
+import { oneLine } from '../../../text/wording.ts';
 import { parse, parserFor } from './parsers.ts';
+import type { Source } from './source.ts';
 
 /** ast-grep checks what is inside. */
 const matcherPart = <Part>() => z.custom<Part>((value) => value instanceof Object, 'expected a mapping');
@@ -31,7 +31,7 @@ const RuleFile = z.object({
 
 export interface TeamRule {
   appliesTo(path: string): boolean;
-  check(file: ChangedFile, text: string): Iterable<Finding>;
+  check(source: Required<Source>): Iterable<Finding>;
 }
 
 /** A match of more lines, such as a class, counts as changed only if its first line is. */
@@ -49,11 +49,7 @@ function replaced(node: SgNode, text: string, replacement: string): string {
   const { start, end } = node.range();
   const before = text.slice(text.lastIndexOf('\n', start.index) + 1, start.index);
   const lineEnd = text.indexOf('\n', end.index);
-  return (
-    before +
-    replacement.trimEnd() +
-    text.slice(end.index, lineEnd < 0 ? undefined : lineEnd)
-  ).replaceAll('\r', '');
+  return before + replacement.trimEnd() + text.slice(end.index, lineEnd < 0 ? undefined : lineEnd);
 }
 
 function compile(settings: z.infer<typeof RuleFile>): TeamRule {
@@ -66,7 +62,7 @@ function compile(settings: z.infer<typeof RuleFile>): TeamRule {
 
   return {
     appliesTo: (path) => parser.files.test(path) && isIncluded(path),
-    *check({ path, added }, text) {
+    *check({ path, text, added }) {
       const changed = new Set(added.map(({ line }) => line));
       for (const node of parse(parser.name, text).root().findAll(matcher)) {
         const [first, last] = [node.range().start.line + 1, node.range().end.line + 1];

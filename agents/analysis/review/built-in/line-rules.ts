@@ -1,4 +1,4 @@
-import type { Severity } from '../../schemas/report.ts';
+import type { Severity } from '../../../../schemas/report.ts';
 
 export interface LineRule {
   id: string;

@@ -1,0 +1,5 @@
+export { checkFile, type FileResult, type FileToCheck } from './check-file.ts';
+export { isRulesPath, loadRules, NO_RULES, RULES_HOME, type Rules } from './rules.ts';
+export { loadRulesFrom } from './rules-on-disk.ts';
+export { type Silenced, silenceFor } from './silences.ts';
+export type { AddedLine } from './source.ts';
