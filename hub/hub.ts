@@ -26,6 +26,7 @@ import { Listeners, type Listening } from './server/listeners.ts';
 import { logins } from './server/logins/logins.ts';
 import { mcpEndpoint } from './server/mcp/endpoint.ts';
 import { observe } from './server/observe/observe.ts';
+import { abilities } from './server/operations/abilities.ts';
 import { agentCredentials } from './server/operations/agent-credentials.ts';
 import { approvals } from './server/operations/approvals.ts';
 import { auditOperations } from './server/operations/audit.ts';
@@ -66,6 +67,7 @@ function featuresOf(parts: HubParts): Feature[] {
     logins(parts),
     consoleFeature(parts),
     mcpEndpoint(parts),
+    abilities(parts),
     fixRequests(parts),
     routeControl(parts),
     deadLetters(parts),

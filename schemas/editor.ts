@@ -14,9 +14,15 @@ export const EditorFile = z.object({
     .describe("The editor's buffer, saved or not. Left out, the file is read from the default branch"),
 });
 
+export const Latitude = z
+  .enum(['tidy', 'simplify', 'optimize', 'rewrite'])
+  .describe('How much may change, from names and layout alone to the whole design. "optimize" unless set');
+export type Latitude = z.infer<typeof Latitude>;
+
 export const CodeRequest = EditorFile.extend({
   task: z.enum(['generate_code', 'generate_test', 'optimize_code']),
   instruction: z.string().max(10_000).optional().describe('What is wanted, in words'),
+  latitude: Latitude.optional(),
   cursor: z.object({ line: Line }).optional().describe('Lines count from 1'),
   selection: z
     .object({ start_line: Line, end_line: Line })

@@ -22,7 +22,11 @@ async function ask(request: any, ...answers: object[]) {
       },
     },
   );
-  return { ...report, evidence: asked[0] && JSON.parse(asked[0][1].content).evidence };
+  return {
+    ...report,
+    task: asked[0]?.[0].content,
+    evidence: asked[0] && JSON.parse(asked[0][1].content).evidence,
+  };
 }
 
 test("a suggestion replaces just the selected lines of the buffer, with the file's own line breaks", async () => {
@@ -46,6 +50,15 @@ test("with no buffer the repository's file is used, and a cursor must lie in it"
   expect((await ask({ task: 'generate_code', cursor: { line: 9 } })).title).toContain(
     'a.js has only 3 lines',
   );
+});
+
+test.each([
+  ['tidy', /^Only tidy/],
+  ['simplify', /^Simplify/],
+  [undefined, /^Make the code in `target` faster or simpler with the same behaviour, heeding/],
+  ['rewrite', /^Rewrite/],
+])('the latitude %s decides what the model is asked to do', async (latitude, task) => {
+  expect((await ask({ task: 'optimize_code', latitude }, { code: 'x;' })).task).toMatch(task);
 });
 
 test.each(['a.test.js', '../out.js', '/tmp/x.js', '.git/hooks/pre-commit'])(

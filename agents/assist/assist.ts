@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { CodeRequest } from '../../schemas/editor.ts';
+import type { CodeRequest, Latitude } from '../../schemas/editor.ts';
 import { Refused } from '../../schemas/errors.ts';
 import type { ReportInput, Suggestion } from '../../schemas/report.ts';
 import type { Hub } from '../kit/agent.ts';
@@ -9,11 +9,21 @@ import { type Place, placeIn } from './place.ts';
 
 const REPLACING =
   '`code` takes the place of the lines in `target`, so repeat those that should stay, and keep their indentation.';
-const TASKS: Record<CodeRequest['task'], string> = {
-  generate_code: `Write the code that \`instruction\` describes or, with none, that the code around \`target\` calls for. ${REPLACING}`,
-  generate_test:
+const REWORKING: Record<Latitude, string> = {
+  tidy: 'Only tidy the code in `target`: its layout, local names and comments. Keep every statement, in its order and with its effect',
+  simplify:
+    'Simplify the code in `target` with the same behaviour: remove repetition, dead code and needless nesting. Keep its algorithms and data structures',
+  optimize: 'Make the code in `target` faster or simpler with the same behaviour',
+  rewrite:
+    'Rewrite the code in `target` as well as it can be written, with any design and algorithms. Keep its behaviour, and the names and signatures that other code uses',
+};
+const TASKS: Record<CodeRequest['task'], (latitude: Latitude) => string> = {
+  generate_code: () =>
+    `Write the code that \`instruction\` describes or, with none, that the code around \`target\` calls for. ${REPLACING}`,
+  generate_test: () =>
     "Write a new test file for the code in `target`, heeding `instruction`, with the project's own test framework and layout. Give all of it as `code`, and its path as `file`.",
-  optimize_code: `Make the code in \`target\` faster or simpler with the same behaviour, heeding \`instruction\`. If it is fine, give it back unchanged. ${REPLACING}`,
+  optimize_code: (latitude) =>
+    `${REWORKING[latitude]}, heeding \`instruction\`. If it is fine, give it back unchanged. ${REPLACING}`,
 };
 
 const Answer = z.object({
@@ -51,7 +61,7 @@ function suggestionOf({ code, file }: Answer, request: CodeRequest, place: Place
 }
 
 async function suggest(request: CodeRequest, hub: Hub): Promise<ReportInput> {
-  const { task, file, instruction } = request;
+  const { task, file, instruction, latitude = 'optimize' } = request;
   if (!hub.has('model')) {
     return {
       title: `${task} needs a model, and this hub has none`,
@@ -63,7 +73,7 @@ async function suggest(request: CodeRequest, hub: Hub): Promise<ReportInput> {
   const place = placeIn(await textOf(request, hub), request);
   const { before, target, after } = place;
   const answer = await consultModel(hub, {
-    task: `${TASKS[task]} \`instruction\` says only what the code should do. Follow the style of the file.`,
+    task: `${TASKS[task](latitude)} \`instruction\` says only what the code should do. Follow the style of the file.`,
     evidence: { file, instruction, before, target, after },
     schema: Answer,
     tools: ['read_file', 'list_dir', 'search_code'],

@@ -150,6 +150,22 @@ test('the tools that write code say that they need a model', async () => {
   });
 });
 
+test('an editor is told why it can have nothing done', async () => {
+  const reasonsFor = async (who: string, query = '') => {
+    const { can, cannot } = await hub.api('GET', `/abilities${query}`, undefined, who);
+    expect(can).toEqual([]);
+    return [...new Set(cannot.map(({ reason }: any) => reason))];
+  };
+  expect(await reasonsFor(token)).toEqual([
+    'assist needs the tool "model", but nothing in the config provides it',
+    'the project has no sandbox',
+  ]);
+  expect(await reasonsFor(token, '?project=bank')).toEqual(['the token does not reach the project']);
+  expect(await reasonsFor(await tokenFor(hub, 'onlooker', 'viewer', 'shop'))).toEqual([
+    'it needs the role developer or admin',
+  ]);
+});
+
 test("a developer learns why a pull request is red, but sees no payload and no other project's trace", async () => {
   const whole = await hub.settled(red.trace_id);
   const found = await callTool(ada, 'find_traces', { query: '#34' });
@@ -281,6 +297,11 @@ test('with a model, generate_code gives a typed suggestion for the cursor', asyn
   await hub.stop();
   hub.configure({ ...hub.config, connections: { ...hub.config.connections, llm: model.connection } });
   await hub.start();
+  expect((await hub.api('GET', '/abilities', undefined, token)).can).toEqual([
+    'generate_code',
+    'generate_test',
+    'optimize_code',
+  ]);
   const request = { file: 'add.js', content: 'function add(a, b) {\n\n}\n', cursor: { line: 2 } };
   const { suggestions } = await callTool(await mcpClient(`${hub.url}/mcp`, token), 'generate_code', request);
   expect(suggestions).toMatchObject([

@@ -6,6 +6,7 @@ import type { EventType } from '../../../schemas/events.ts';
 import type { Agents } from '../../pipeline/agents/agents.ts';
 import type { Setup } from '../../policy/setup.ts';
 import type { Requests } from './requests.ts';
+import { agentsServing } from './serving.ts';
 import { askedBy, type EditorTool, editorTool, inProject, projectIfAny } from './tool.ts';
 
 const TASKS: Record<CodeRequest['task'], string> = {
@@ -25,12 +26,7 @@ const asNewFile = (file: string, content: string) =>
 /** The tools for the code in an editor. */
 export function codeTools(parts: { setup: Setup; agents: Agents }, requests: Requests): EditorTool[] {
   function agentFor(type: EventType): string {
-    const agent = parts.agents
-      .status()
-      .find(
-        ({ name, declaration }) =>
-          declaration?.handles.includes(type) && parts.setup.config.agents[name]?.mcp !== false,
-      );
+    const [agent] = agentsServing(parts, type);
     if (!agent) throw new Refused(`no agent of this hub takes ${type} through MCP`);
     return agent.name;
   }
@@ -67,13 +63,18 @@ export function codeTools(parts: { setup: Setup; agents: Agents }, requests: Req
     },
   });
 
+  const forAnyTask = z.strictObject({
+    ...CodeRequest.omit({ task: true, latitude: true }).shape,
+    ...inProject,
+  });
+  const forOptimizing = forAnyTask.extend({ latitude: CodeRequest.shape.latitude });
   const assists = CodeRequest.shape.task.options.map((task) =>
     editorTool({
       name: task,
       description: `${TASKS[task]} Gives suggestions and changes nothing. It needs a model in the hub's config.`,
       permission: 'develop',
       readOnly: true,
-      input: z.strictObject({ ...CodeRequest.omit({ task: true }).shape, ...inProject }),
+      input: task === 'optimize_code' ? forOptimizing : forAnyTask,
       run: async ({ project, file, ...rest }, caller) =>
         requests.ask(
           {
