@@ -33,7 +33,9 @@ export async function checkChange(event: ReviewCodeEvent, rules: Rules, hub: Hub
 
   async function check(file: ChangedFile): Promise<FileResult> {
     const { path, added, isNew } = file;
-    const isReadable = added.length > 0 && (isNew || (hub.has('read_file') && filesRead++ < MOST_FILES_READ));
+    const isReadable =
+      added.length > 0 &&
+      (isNew || (rules.team.some((rule) => rule.appliesTo(path)) && filesRead++ < MOST_FILES_READ));
     const text = isReadable ? await textAfter(file, hub) : undefined;
     return checkFile(
       text === undefined ? { path, added } : { path, text, added: added.map(({ line }) => line) },

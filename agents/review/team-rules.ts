@@ -12,7 +12,13 @@ export async function readTeamRules({ refs }: ReviewCodeEvent, hub: Hub): Promis
   const rev =
     refs.pull_request && (refs.pull_request.target_branch ?? refs.pull_request.base_commit ?? 'HEAD');
   const listing = await unlessRefused(
-    hub.call('list_dir', { path: RULES_HOME, rev, recursive: true, globs: ['**/*.{yml,yaml}'] }),
+    hub.call('list_dir', {
+      path: `${RULES_HOME}/rules`,
+      rev,
+      recursive: true,
+      globs: ['**/*.{yml,yaml}'],
+      limit: 50,
+    }),
   );
   return loadRules(listing?.paths ?? [], async (path) => {
     const file = await unlessRefused(hub.call('read_file', { path, rev }));
