@@ -1,3 +1,4 @@
+import { NoHub } from '../bus/hub-api.ts';
 import { redactor } from '../hub/policy/redact.ts';
 import type { Project } from '../schemas/config/project.ts';
 import { messageOf } from '../schemas/errors.ts';
@@ -7,7 +8,6 @@ import { checkSandboxes } from '../workspace/sandbox/check.ts';
 import { type LoadedConfig, loadConfig } from './config/load.ts';
 import { checkModel } from './doctor-model.ts';
 import { HubClient } from './hub-client.ts';
-import { NoHub } from './local-login.ts';
 
 async function checkConnection(
   { config }: LoadedConfig,

@@ -1,17 +1,10 @@
 import { existsSync } from 'node:fs';
 import { readFile, rename, truncate, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { codeOf, UsageError } from '../schemas/errors.ts';
+import { type Login, NoHub } from '../bus/hub-api.ts';
+import { codeOf } from '../schemas/errors.ts';
 import { expand } from './config/expand.ts';
 import { ConfigSource } from './config/file.ts';
-
-export interface Login {
-  url: string;
-  token: string;
-}
-
-/** No hub is running where the config says. */
-export class NoHub extends UsageError {}
 
 const loginFile = (dataDir: string) => join(dataDir, 'login.json');
 

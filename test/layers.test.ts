@@ -15,7 +15,8 @@ const FOLDERS: Record<string, string[]> = {
   agents: ['schemas', 'text', 'bus'],
   hub: ['schemas', 'text', 'bus'],
   console: ['schemas', 'text'],
-  cli: ['schemas', 'text', 'bus', 'workspace', 'adapters', 'agents', 'hub'],
+  editor: ['schemas', 'text', 'bus', 'agents'],
+  cli: ['schemas', 'text', 'bus', 'workspace', 'adapters', 'agents', 'hub', 'editor'],
 };
 
 /** Lowest first. Each imports only those before it, and files that lie beside them come last. */
