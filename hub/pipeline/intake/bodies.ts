@@ -1,6 +1,7 @@
 import type { Readable } from 'node:stream';
 import { errorCodes } from 'fastify';
 import { BadInput, Unavailable } from '../../../schemas/errors.ts';
+import { PartialBody } from './partial-body.ts';
 
 const MIB = 2 ** 20;
 export const LARGEST_BODY = 25 * MIB;
@@ -9,7 +10,7 @@ const SPARE_BYTES = 4 * MIB;
 
 interface Upload {
   sender: string;
-  bytes: number;
+  body: PartialBody;
   startedAt: number;
   drop(reason: Error): void;
 }
@@ -18,7 +19,6 @@ export interface Source {
   /** Its address. */
   sender: string;
   stream: Readable;
-  declaredBytes: number | undefined;
 }
 
 /**
@@ -43,34 +43,24 @@ export class BodyRoom {
     }
   }
 
-  #read({ sender, stream, declaredBytes = LARGEST_BODY }: Source): Promise<Buffer> {
+  #read({ sender, stream }: Source): Promise<Buffer> {
     return new Promise((resolve, reject) => {
-      let buffer = Buffer.alloc(0);
+      const body = new PartialBody(LARGEST_BODY);
       const finish = (settle: () => void) => {
         if (!this.#unfinished.delete(upload)) return;
-        this.#unfinishedBytes -= upload.bytes;
+        this.#unfinishedBytes -= body.length;
         // The rest is read and thrown away, since a sender that cannot finish writing never reads its answer.
         stream.off('data', take);
         settle();
-        buffer = Buffer.alloc(0);
+        body.free();
       };
       const drop = (reason: Error) => finish(() => reject(reason));
-      const upload: Upload = { sender, bytes: 0, startedAt: performance.now(), drop };
+      const upload: Upload = { sender, body, startedAt: performance.now(), drop };
 
       const take = (chunk: Buffer) => {
-        const bytes = upload.bytes + chunk.length;
-        if (bytes > LARGEST_BODY) return drop(new errorCodes.FST_ERR_CTP_BODY_TOO_LARGE());
-        // One buffer, because chunks would have to be joined, and tiny ones cost far more than their bytes.
-        // Its pages take no memory until they are written.
-        if (bytes > buffer.length) {
-          const larger = Buffer.allocUnsafe(
-            Math.max(bytes, Math.min(upload.bytes < MIB ? 2 * bytes : LARGEST_BODY, declaredBytes)),
-          );
-          buffer.copy(larger, 0, 0, upload.bytes);
-          buffer = larger;
-        }
-        chunk.copy(buffer, upload.bytes);
-        upload.bytes = bytes;
+        if (body.length + chunk.length > LARGEST_BODY)
+          return drop(new errorCodes.FST_ERR_CTP_BODY_TOO_LARGE());
+        body.add(chunk);
         this.#unfinishedBytes += chunk.length;
         this.#makeRoom();
       };
@@ -79,7 +69,7 @@ export class BodyRoom {
       this.#unfinished.add(upload);
       if (stream.destroyed) return cutShort();
       stream.on('data', take).on('error', cutShort).on('close', cutShort);
-      stream.on('end', () => finish(() => resolve(buffer.subarray(0, upload.bytes))));
+      stream.on('end', () => finish(() => resolve(body.whole())));
     });
   }
 
@@ -91,7 +81,7 @@ export class BodyRoom {
   /** By bytes times age: first the sender, so that many small uploads do not hide behind one large one. */
   #greediest(): Upload | undefined {
     const now = performance.now();
-    const costOf = ({ bytes, startedAt }: Upload) => bytes * (now - startedAt + 1);
+    const costOf = ({ body, startedAt }: Upload) => body.length * (now - startedAt + 1);
     const bySender = new Map<string, { cost: number; worst: Upload }>();
     let greediest: { cost: number; worst: Upload } | undefined;
     for (const upload of this.#unfinished) {

@@ -70,12 +70,12 @@ export function hookRoutes(parts: Parts) {
       '/hooks/:connection/:endpoint?',
       { bodyLimit: LARGEST_BODY },
       async ({ params: { connection, endpoint }, headers, query, ip, raw }, reply) => {
-        const declaredBytes = Number(headers['content-length']) || undefined;
-        if (declaredBytes && declaredBytes > LARGEST_BODY) throw new errorCodes.FST_ERR_CTP_BODY_TOO_LARGE();
+        if (Number(headers['content-length']) > LARGEST_BODY)
+          throw new errorCodes.FST_ERR_CTP_BODY_TOO_LARGE();
         const head = { endpoint: endpoint || undefined, headers: flatten(headers), query: flatten(query) };
         const room = rooms[standingOf(parts.setup, connection, head)];
 
-        const receipt = await room.hold({ sender: ip, stream: raw, declaredBytes }, async (body) => {
+        const receipt = await room.hold({ sender: ip, stream: raw }, async (body) => {
           await pace.admit(connection);
           const work = () => receive(parts, connection, { ...head, body });
           return body.length > SMALL_BODY ? turns.take('large', () => frugally(body, work)) : work();
