@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { CommitId, Name, Timestamp } from './names.ts';
 import { Rerun } from './proof.ts';
 import { TestName } from './test-report.ts';
+import { Workings } from './workings.ts';
 
 const Prose = z
   .string()
@@ -123,6 +124,7 @@ export const Report = z
       .describe('Alerts whose causes are equal, and began within 15 minutes of each other, share a ticket'),
     suggestions: z.array(Suggestion).default([]),
     reruns: z.array(Rerun).optional().describe("Counts only in a build's own proof"),
+    workings: Workings.optional(),
   })
   .describe("An agent's answer to an event");
 export type Report = z.infer<typeof Report>;

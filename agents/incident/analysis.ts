@@ -1,3 +1,4 @@
+import type { ServiceFinding } from '../../schemas/workings.ts';
 import { oneLine, shortCommit } from '../../text/wording.ts';
 import type { Change, Deployment } from './changes.ts';
 import type { Conclusion } from './conclusion.ts';
@@ -10,6 +11,10 @@ import type { Precedent } from './precedents.ts';
 export interface Analysis extends Conclusion {
   incident: Incident;
   metric?: Metric;
+  /** The services through which the trouble was followed. */
+  followed: ServiceFinding[];
+  /** What was concluded for another service, and did not stand. */
+  alternatives: Conclusion[];
   /** Another service in trouble, of which nothing says whether it is connected. */
   bystander?: Origin;
   /** The signals that could not be read whole. */

@@ -3,6 +3,7 @@ import { counted, oneLine, shortCommit } from '../../text/wording.ts';
 import { movementOf } from '../analysis/diagnose/shift.ts';
 import { figure } from '../analysis/diagnose/statistics.ts';
 import { type Analysis, nameOf, versionOf } from './analysis.ts';
+import { explanationsOf } from './explanations.ts';
 import type { Incident } from './incident.ts';
 import type { Onset } from './onset.ts';
 import { isSuspect, type RankedChange } from './rank.ts';
@@ -61,27 +62,12 @@ function metricEvidence(analysis: Analysis): Evidence[] {
   ];
 }
 
-function releaseRow({ releases, suspect, verdict, rival }: Analysis): string[][] {
-  const [closest] = releases.ranked;
-  if (!closest) return releases.knowsDeployments ? [['release', 'ruled out', 'none lately']] : [];
-  const { change, timing, commits } = closest;
-  const facts = `${change.deployment ? versionOf(change.deployment) : 'the closest commit'} came ${timing}`;
-  if (suspect) return [['release', verdict === 'likely_change' ? 'likely' : 'possible', facts]];
-  if (rival && isSuspect(closest))
-    return [
-      ['release', 'unlikely', `${facts}, but the ${rival.name.replace('one ', 'bad ')} explains it better`],
-    ];
-  const against = commits[0] && commits[0].score < 0 ? `, and ${commits[0].reasons[0]}` : '';
-  return [['release', 'unlikely', facts + against]];
-}
-
 function rivalEvidence(analysis: Analysis): Evidence[] {
-  const { rivals, origin } = analysis;
-  const rows = rivals
+  const { rivals, origin, suspect } = analysis;
+  if (suspect && rivals.every(({ state }) => state === 'not seen')) return [];
+  const rows = explanationsOf(analysis)
     .filter(({ state }) => state !== 'not seen')
     .map(({ name, state, evidence }) => [name, state, evidence]);
-  if (rows.length === 0 && analysis.suspect) return [];
-  rows.unshift(...releaseRow(analysis));
   const title = `Explanations${origin.trouble ? `, for ${origin.service}` : ''}`;
   return rows.length > 0
     ? [{ title, origin: 'metrics', table: { columns: ['Cause', 'Finding', 'Evidence'], rows } }]

@@ -27,6 +27,7 @@ const State = Annotation.Root({
   ofLoad: Annotation<Rival[]>,
   ofPlaces: Annotation<Rival[]>,
   conclusion: Annotation<Conclusion | undefined>,
+  alternatives: Annotation<Conclusion[]>,
   analysis: Annotation<Analysis>,
 });
 type State = typeof State.State;
@@ -40,7 +41,12 @@ function follow({ incident, metric, survey, services }: State) {
   const trail: Trail =
     survey && !ownResource
       ? followTrouble(survey, start, incident.firedAt)
-      : { origin: start, dependency: notSeen('dependency'), unmeasured: ownResource ? [] : dependencies };
+      : {
+          origin: start,
+          dependency: notSeen('dependency'),
+          unmeasured: ownResource ? [] : dependencies,
+          followed: [],
+        };
   return { trail, origin: trail.origin };
 }
 
@@ -80,10 +86,12 @@ function distinct(rivals: Rival[]): Rival[] {
 function compare({ origin, trail, releases, ofLoad, ofPlaces, conclusion: first }: State) {
   const rivals = distinct([dependencyRival(origin, trail), ...ofLoad, ...ofPlaces]);
   const conclusion = conclude({ origin, releases, rivals });
-  if (!first) return { conclusion: trail.next ? doubted(conclusion) : conclusion };
+  if (!first) return { conclusion: trail.next ? doubted(conclusion) : conclusion, alternatives: [] };
   const isConnected = origin.path.length > 0;
-  if (isExplained(conclusion)) return { conclusion: isConnected ? conclusion : doubted(conclusion) };
-  return { conclusion: isConnected && !first.suspect ? conclusion : first };
+  const second = isConnected ? conclusion : doubted(conclusion);
+  return isExplained(second) || (isConnected && !first.suspect)
+    ? { conclusion: second, alternatives: [first] }
+    : { conclusion: first, alternatives: [second] };
 }
 
 /** Unless the alerting service's own metrics explain it, another service in trouble is worth the same questions. */
@@ -92,7 +100,7 @@ function whereNext({ conclusion, trail: { next }, origin }: State) {
   return (next.path.length > 0 ? conclusion?.rival : isExplained(conclusion)) ? 'complete' : 'turn';
 }
 
-async function complete({ incident, metric, survey, services, trail, conclusion, ask }: State) {
+async function complete({ incident, metric, survey, services, trail, conclusion, alternatives, ask }: State) {
   if (!conclusion) throw new Error('nothing was concluded');
   const { alert, service, environment, firedAt } = incident;
   const deployment = conclusion.suspect?.change.deployment;
@@ -112,7 +120,18 @@ async function complete({ incident, metric, survey, services, trail, conclusion,
   const incomplete = survey?.incomplete ?? [];
   const bystander = trail.next?.path.length === 0 ? trail.next : undefined;
   return {
-    analysis: { ...conclusion, incident, metric, bystander, incomplete, owners, precedents, earlierAlerts },
+    analysis: {
+      ...conclusion,
+      incident,
+      metric,
+      followed: trail.followed,
+      alternatives,
+      bystander,
+      incomplete,
+      owners,
+      precedents,
+      earlierAlerts,
+    },
   };
 }
 

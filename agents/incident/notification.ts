@@ -8,6 +8,7 @@ import { analyse } from './graph.ts';
 import { withHypothesis } from './hypothesis.ts';
 import { readNotification } from './observe.ts';
 import { reportOn } from './report.ts';
+import { workingsOf } from './workings.ts';
 
 /** One takes some 10 to 45 calls, and a run may make 500. */
 const MOST_ANALYSED = 10;
@@ -24,5 +25,6 @@ export async function analyseIncident(event: IncidentEvent, hub: Hub): Promise<R
   const report =
     only && incidents.length === 1 ? reportOn(only) : combine(analyses, incidents.slice(MOST_ANALYSED));
   const blamed = analyses.find(({ suspect }) => suspect);
-  return blamed ? withHypothesis(report, blamed, hub) : report;
+  const answer = blamed ? await withHypothesis(report, blamed, hub) : report;
+  return { ...answer, workings: { incidents: analyses.map(workingsOf) } };
 }

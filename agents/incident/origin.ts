@@ -1,3 +1,4 @@
+import type { ServiceFinding } from '../../schemas/workings.ts';
 import { Calls } from '../analysis/diagnose/calls.ts';
 import { weigh } from '../analysis/diagnose/index.ts';
 import { OUTER } from '../analysis/diagnose/metric-kinds.ts';
@@ -6,6 +7,7 @@ import { type Candidate, findCandidates } from '../analysis/diagnose/signals.ts'
 import { findOnset, inMilliseconds, type Onset } from './onset.ts';
 import { weighResources } from './rivals/load.ts';
 import { notSeen, type Rival, ruledOut } from './rivals/rival.ts';
+import { describeServices } from './services.ts';
 import { ALERT_METRIC, type Survey } from './survey/survey.ts';
 
 /** A service in which the trouble may have begun. */
@@ -28,6 +30,8 @@ export interface Trail {
   next?: Origin;
   /** Dependencies of the origin that have no metrics, so that only their releases can speak. */
   unmeasured: string[];
+  /** The alerting service, all that it depends on, and `next`. */
+  followed: ServiceFinding[];
 }
 
 /** A callee whose latency grew by less than this share of its caller's does not account for it. */
@@ -73,7 +77,8 @@ export function followTrouble(survey: Survey, alerting: Origin, firedAt: number)
   const calls = new Calls(snapshot.calls ?? []);
   const reached = calls.reachedFrom(here);
   const candidates = new Map(findCandidates(snapshot).map((each) => [each.service, each]));
-  const ranking = weigh([...candidates.values()]).services.map(({ service }) => service);
+  const diagnosis = weigh([...candidates.values()]);
+  const ranking = diagnosis.services.map(({ service }) => service);
   const onsetOf = (shift: Shift | undefined) =>
     shift && shift.strength >= CLEAR
       ? findOnset(inMilliseconds(shift.points), period.start, period.step, firedAt)
@@ -121,9 +126,13 @@ export function followTrouble(survey: Survey, alerting: Origin, firedAt: number)
       .get(service)
       ?.shifts.some(({ metric }) => ['latency', 'errors', ALERT_METRIC].includes(metric));
   const above = calls.knows(here) ? [] : ranking.slice(0, ranking.indexOf(here));
+  const next = isPartial ? origin : firstTroubled(above);
+  const looked = new Map(reached);
+  if (next?.service && !looked.has(next.service)) looked.set(next.service, undefined);
   return {
     origin: first,
-    next: isPartial ? origin : firstTroubled(above),
+    next,
+    followed: describeServices([...looked], candidates, diagnosis),
     dependency: isPartial
       ? {
           name: 'dependency',

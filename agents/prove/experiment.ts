@@ -1,5 +1,7 @@
 import type { TestCase } from '../../schemas/test-report.ts';
 import type { CommandRun, TestName } from '../../schemas/tools/changes.ts';
+import type { ProofRun } from '../../schemas/workings.ts';
+import { type Hunk, patchOf } from '../analysis/bisect/hunks.ts';
 import { among, failedIn, passedIn, passing, sameAs, selectionOf } from '../analysis/bisect/results.ts';
 import { NOT_STARTED, type Outcome, type Trial } from '../analysis/bisect/trials.ts';
 import type { Hub } from '../kit/agent.ts';
@@ -12,6 +14,8 @@ function obstacleIn({ install_failed, stopped, exit_code }: CommandRun): string 
   return NOT_STARTED.includes(exit_code ?? 0) ? 'the test command did not start' : undefined;
 }
 
+const whySkipped = (run: CommandRun): string => obstacleIn(run) ?? 'the failing tests did not run';
+
 /** The build's failing tests as the sandbox names them: those that fail there too or, if none does, those that pass. */
 function targetsIn({ tests }: CommandRun, reported: TestName[]): TestName[] | undefined {
   const failed = failedIn(tests);
@@ -23,7 +27,9 @@ function targetsIn({ tests }: CommandRun, reported: TestName[]): TestName[] | un
 /** Runs a build's failing tests at one commit after another. The first run must be at the build's own. */
 export class Experiment {
   readonly trials: (Trial & { run: CommandRun })[] = [];
-  /** Those with a patch too. */
+  /** The runs with a patch too. */
+  readonly log: ProofRun[] = [];
+  /** Those that were refused too. */
   runs = 0;
   /** Unset where there are no results test by test, and the exit status decides. */
   targets: TestName[] | undefined;
@@ -38,12 +44,18 @@ export class Experiment {
     if (this.trials.length === 0) this.targets = targetsIn(run, this.reported);
     const outcome = this.#outcomeOf(run);
     this.trials.push({ commit, outcome, run });
+    this.log.push({ commit, outcome, why: outcome === 'skip' ? whySkipped(run) : undefined });
     return outcome;
   };
 
-  async passesWith(commit: string, patch: string, tests: TestName[]): Promise<boolean> {
-    const run = await this.#run(commit, patch);
-    return this.targets ? passing(tests, run).length === tests.length : run.exit_code === 0;
+  /** `undoing` are hunks of the commit, in reverse. */
+  async passesWith(commit: string, undoing: Hunk[], tests: TestName[]): Promise<boolean> {
+    const run = await this.#run(commit, patchOf(undoing));
+    const passes = this.targets ? passing(tests, run).length === tests.length : run.exit_code === 0;
+    const why = !passes && this.#outcomeOf(run) === 'skip' ? whySkipped(run) : undefined;
+    const outcome = passes ? 'pass' : why ? 'skip' : 'fail';
+    this.log.push({ commit, outcome, why, undone: undoing.map(({ path }) => path) });
+    return passes;
   }
 
   /** The tests that failed in every run at a commit, and passed in every run at its parents. */
@@ -76,8 +88,7 @@ export class Experiment {
   /** The first commit that could not be tested, and why. */
   get obstacle(): { commit: string; why: string } | undefined {
     const skipped = this.trials.find(({ outcome }) => outcome === 'skip');
-    const why = skipped && (obstacleIn(skipped.run) ?? 'the failing tests did not run');
-    return why ? { commit: skipped.commit, why } : undefined;
+    return skipped && { commit: skipped.commit, why: whySkipped(skipped.run) };
   }
 
   #runsAt(commit: string): CommandRun[] {

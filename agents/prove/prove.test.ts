@@ -57,6 +57,24 @@ test('another test that always fails neither hides the culprit nor is laid at it
   });
 });
 
+test('the workings have every run, and keep those with hunks undone apart', async () => {
+  const { good, culprit, run, isSound } = shop();
+  const asked: any[] = [];
+  const report = await run((args) => {
+    asked.push([args.rev, isSound(args) ? 'pass' : 'fail', !!args.patch]);
+    return runWith({ adds: ending(isSound(args)) });
+  });
+  const { searched, commits = [], runs = [] } = report.workings?.proof ?? {};
+  expect(runs.map(({ commit, outcome, undone }) => [commit, outcome, !!undone])).toEqual(asked);
+  expect([searched, ...commits]).toMatchObject([
+    2,
+    { place: 0 },
+    { commit: culprit, place: 1 },
+    { commit: good },
+  ]);
+  expect(forStrangers(report).workings).toBeUndefined();
+});
+
 test('chance proves at most one build in a hundred', async () => {
   const { run } = shop();
   const random = seeded(1);
@@ -77,6 +95,8 @@ test.each([
   const report = await run(({ rev }) => (rev === good ? atParent : runWith({ adds: 'failed' })));
   expect(report).toMatchObject({ title: CLAIM.title, verdict: 'unproved' });
   expect(report.findings.at(-1)?.message).toContain(why);
+  const skipped = { commit: good, outcome: 'skip', why: expect.stringContaining(why) };
+  expect(report.workings?.proof?.runs).toContainEqual(skipped);
 });
 
 test.each([

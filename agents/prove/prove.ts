@@ -2,6 +2,7 @@ import { Refused } from '../../schemas/errors.ts';
 import type { TestResultEvent } from '../../schemas/events.ts';
 import type { ReportInput } from '../../schemas/report.ts';
 import { concernsAbout, extentOf, MOST_SELECTED_TESTS, type TestName } from '../../schemas/tools/changes.ts';
+import type { ProofWorkings } from '../../schemas/workings.ts';
 import { counted, shortCommit } from '../../text/wording.ts';
 import { hunksAtFault, MOST_NARROWING_RUNS } from '../analysis/bisect/at-fault.ts';
 import { type Hunk, hunksOf, patchOf } from '../analysis/bisect/hunks.ts';
@@ -22,6 +23,7 @@ import { Experiment } from './experiment.ts';
 import type { Finding } from './finding.ts';
 import { rangeOf } from './range.ts';
 import { reportOn } from './report.ts';
+import { workingsOf } from './workings.ts';
 
 /** How often a test that passes is run, to see whether it also fails. */
 const RUNS_FOR_A_FLAKE = 6;
@@ -49,9 +51,8 @@ async function narrowDown(commit: string, tests: TestName[], search: Search): Pr
 
   let isTested = false;
   async function passesWithout(some: Hunk[]) {
-    const patch = patchOf(some);
-    if (concernsAbout(extentOf(patch)).length > 0) return false;
-    const passes = (await unlessRefused(experiment.passesWith(commit, patch, tests))) ?? false;
+    if (concernsAbout(extentOf(patchOf(some))).length > 0) return false;
+    const passes = (await unlessRefused(experiment.passesWith(commit, some, tests))) ?? false;
     isTested ||= passes;
     return passes;
   }
@@ -121,7 +122,12 @@ async function conclude(search: Search): Promise<Finding> {
   }
 }
 
-async function find(context: Context, cause: Cause, mostRuns: number, hub: Hub): Promise<Finding> {
+async function find(
+  context: Context,
+  cause: Cause,
+  mostRuns: number,
+  hub: Hub,
+): Promise<Finding & { proof?: ProofWorkings }> {
   const { event, change } = context;
   if (!event.refs.commit) return unproved('the build names no commit');
   try {
@@ -131,7 +137,8 @@ async function find(context: Context, cause: Cause, mostRuns: number, hub: Hub):
     const reported = failedIn(event.tests && { ...event.tests, failures, outcomes: undefined });
     const suspects = event.from_fork ? [] : await findSuspects(cause, change, hub);
     const experiment = new Experiment(reported, hub);
-    return await conclude({ context, cause, range, suspects, experiment, mostRuns, hub });
+    const finding = await conclude({ context, cause, range, suspects, experiment, mostRuns, hub });
+    return { ...finding, proof: workingsOf(experiment, range, context) };
   } catch (error) {
     if (!(error instanceof Refused)) throw error;
     return unproved(whyNoRun(event, hub), error.message);
@@ -143,5 +150,6 @@ export async function prove(event: TestResultEvent, hub: Hub): Promise<ReportInp
   const { report: claim, most_runs } = await hub.call('claim_to_prove', {});
   const context = await readContext(event, hub);
   const [cause] = (await findCauses(context, hub)).causes;
-  return reportOn(await find(context, cause, most_runs, hub), { event, failed: cause.tests, claim });
+  const { proof, ...finding } = await find(context, cause, most_runs, hub);
+  return { ...reportOn(finding, { event, failed: cause.tests, claim }), workings: proof && { proof } };
 }

@@ -57,7 +57,8 @@ const SCENARIOS: Record<string, { at: Cluster['at']; guilty?: string[]; innocent
     outage: { at: slow(['front', 'cart']), answer: /the trouble began in cart/ },
     traffic: {
       at: slow(['front'], () => ({ rate: 180, throttled: 0.6 })),
-      answer: /traffic to front rose 9(\.\d)?-fold/,
+      // Ninefold, but the samples jitter by a tenth, and the time of day decides which are read.
+      answer: /traffic to front rose [89](\.\d)?-fold/,
     },
     throttled: {
       at: slow(['front', 'cart'], () => ({ throttled: 0.6 })),
@@ -156,6 +157,18 @@ test('names the alerting service’s owners first, and what was ruled out', () =
   expect(rows.filter(([, finding]) => finding === 'ruled out')).toHaveLength(7);
 });
 
+test('its workings have each service that was followed, and the one that was weighed', () => {
+  const [far] = reportIn(traces.far).workings.incidents;
+  expect(far.services.map(({ caller, name, state }) => [caller, name, state])).toEqual([
+    [undefined, 'front', 'shifted'],
+    ['front', 'cart', 'shifted'],
+    ['cart', 'stock', 'shifted'],
+    ['cart', 'pay', 'steady'],
+  ]);
+  expect(far.weighed).toMatchObject([{ service: 'stock' }]);
+  expect(far.weighed[0].explanations[0]).toMatchObject({ name: 'release', state: 'likely' });
+});
+
 test('an alert on the dependency itself has the same cause', async () => {
   const body = alert('StockSlow', {
     labels: { service: 'stock', env: 'far' },
@@ -195,6 +208,10 @@ test('follows Tempo’s graph through 200 services, with a bounded number of que
   const trace = await hub.send('alerts', latencyAlert('many'));
   const cpu = cpuOfChildren(process.pid) - before;
   expect(reportIn(trace).title).toContain("part42's CPU is throttled");
+  const [{ services, services_left_out }] = reportIn(trace).workings.incidents;
+  expect(services).toContainEqual(expect.objectContaining({ name: 'part42', caller: 'part10' }));
+  expect(services.length).toBeLessThan(50);
+  expect(services.length + services_left_out).toBeGreaterThanOrEqual(MANY.length);
   const queries = recordsOf(trace, 'call').filter(({ tool }) => tool === 'query_metrics');
   expect(queries.length).toBeLessThanOrEqual(35);
   const [began, ended] = ['dispatch', 'report'].map((kind) => Date.parse(recordsOf(trace, kind)[0].time));

@@ -84,8 +84,10 @@ async function replayRun(
     // Parsed again, so that a default which a later version adds to reports is no difference.
     // Masked again, as today's rules may find more secrets.
     const before = redactor([])(Report.parse(recorded.report));
-    if (stringify(before) !== stringify(outcome.report))
-      Object.assign(run, { result: 'changed', diff: await difference(before, outcome.report) });
+    // An agent that has only begun to show its workings has not changed its answer.
+    const after = { ...outcome.report, workings: before.workings && outcome.report.workings };
+    if (stringify(before) !== stringify(after))
+      Object.assign(run, { result: 'changed', diff: await difference(before, after) });
   }
   if (!stray) return run;
 

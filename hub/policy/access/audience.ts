@@ -17,6 +17,7 @@ export function forStrangers({
   summary: _summary,
   tally: _tally,
   if_quiet: _quiet,
+  workings: _workings,
   ...report
 }: Report): Report {
   return {

@@ -67,7 +67,11 @@ export function hubTools(parts: Parts): ToolHandlers {
     if (!event || !(await isQuotable(event))) return [];
     return {
       event: withoutBulk(event),
-      reports: ofKind(records, 'report').map(({ agent, report }) => ({ ...report, agent })),
+      reports: ofKind(records, 'report').map(({ agent, report }) => ({
+        ...report,
+        agent,
+        workings: undefined,
+      })),
       reply_urls: ofKind(records, 'delivery').flatMap(({ url }) => url ?? []),
     };
   }
