@@ -14,6 +14,7 @@ import { TraceChain } from './pages/trace/chain.tsx';
 import { TraceDetails } from './pages/trace/details.tsx';
 import { Trace } from './pages/trace/trace.tsx';
 import { Traces } from './pages/traces.tsx';
+import { ignoreRepeatedPresses } from './shell/one-press.ts';
 import { Crash, Shell } from './shell/shell.tsx';
 import { applyStoredTheme } from './shell/theme.tsx';
 import './styles/index.css';
@@ -41,6 +42,7 @@ const router = createBrowserRouter([
 ]);
 
 applyStoredTheme();
+ignoreRepeatedPresses();
 createRoot(document.getElementById('root') ?? document.body).render(
   <StrictMode>
     <QueryClientProvider client={queries}>

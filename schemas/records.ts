@@ -48,6 +48,8 @@ export const StoredOutcomes = z.union([
 ]);
 export type StoredOutcomes = z.infer<typeof StoredOutcomes>;
 
+export const DECISIONS = ['approved', 'rejected', 'expired', 'withdrawn'] as const;
+
 /** What a trace is made of. `docs/format.md` describes how records are stored. */
 export const TraceRecord = z.discriminatedUnion('kind', [
   record('webhook', {
@@ -90,9 +92,10 @@ export const TraceRecord = z.discriminatedUnion('kind', [
     expires: Timestamp,
   }),
   record('approval', {
+    id: z.string().optional().describe('That of its request'),
     route: z.string(),
     key: z.string(),
-    decision: z.enum(['approved', 'rejected', 'expired', 'withdrawn']),
+    decision: z.enum(DECISIONS),
     user: z.string(),
     note: z.string().optional(),
   }),

@@ -1,4 +1,5 @@
 import { MutationCache, QueryCache, QueryClient, useMutation, useQuery } from '@tanstack/react-query';
+import { useEffect, useRef } from 'react';
 import type { Viewpoint } from '../../schemas/api/console.ts';
 import { may, type Permission } from '../../schemas/api/roles.ts';
 import { get, HubError, post, type Query } from './request.ts';
@@ -23,27 +24,39 @@ export const queries: QueryClient = new QueryClient({
 interface Freshness<Result> {
   everyMs?: number | false | ((latest: Result | undefined) => number);
   staleTime?: number;
+  /** With 0, a page never begins with the answer of an earlier visit. */
+  gcTime?: number;
+  enabled?: boolean;
+  /** When it changes, the answer is asked for again. */
+  version?: number;
 }
 
 /** Keeps the answer fresh while its page is in view. */
 export function useApi<Result>(
   path: string,
   query: Query = {},
-  { everyMs = LIVE_MS, staleTime }: Freshness<Result> = {},
+  { everyMs = LIVE_MS, version, ...options }: Freshness<Result> = {},
 ) {
-  return useQuery({
+  const answer = useQuery({
     queryKey: [path, query],
     queryFn: () => get<Result>(path, query),
     refetchInterval: ({ state }) => (typeof everyMs === 'function' ? everyMs(state.data) : everyMs),
-    staleTime,
+    ...options,
   });
+  const { refetch } = answer;
+  const shown = useRef(version);
+  useEffect(() => {
+    if (shown.current !== undefined && version !== shown.current) void refetch();
+    shown.current = version;
+  }, [version, refetch]);
+  return answer;
 }
 
-/** Posts to `path`, and then brings what is on the page up to date. */
+/** Posts to `path`, and then brings what is on the page up to date: a refusal often means that it was not. */
 export function useAction<Result>(path: string) {
   return useMutation({
     mutationFn: (body: object) => post<Result>(path, body),
-    onSuccess: () => void queries.invalidateQueries({ predicate: ({ meta }) => !meta?.isRecorded }),
+    onSettled: () => void queries.invalidateQueries({ predicate: ({ meta }) => !meta?.isRecorded }),
   });
 }
 

@@ -11,13 +11,13 @@ interface Props<Result> {
 }
 
 export function ActionButton<Result>({ label, Icon, path, body = {}, onDone }: Props<Result>) {
-  const { mutate, isPending, error } = useAction<Result>(path);
+  const { mutate, isPending, error, reset } = useAction<Result>(path);
   return (
     <>
       <button type="button" disabled={isPending} onClick={() => mutate(body, { onSuccess: onDone })}>
         <Icon /> {label}
       </button>
-      <Failure error={error} />
+      <Failure error={error} floats onClose={reset} />
     </>
   );
 }

@@ -58,3 +58,21 @@ export const DeadLetter = z.object({
   reason: z.string(),
 });
 export type DeadLetter = z.infer<typeof DeadLetter>;
+
+/** How a run or a reply stands. */
+export const TaskStatus = z.object({
+  name: z.string().describe('Such as `run:ROUTE` or `reply:ROUTE:CONNECTION`'),
+  route: z.string(),
+  state: z
+    .enum(['pending', 'paused', 'held', 'failing', 'waiting', 'done', 'skipped', 'dead'])
+    .describe('`paused`, `held` and `failing` are pending too. `waiting` is for approval'),
+  reason: z.string().optional(),
+  until: z.string().optional().describe('When it is tried next'),
+});
+export type TaskStatus = z.infer<typeof TaskStatus>;
+
+export const Progress = z.object({
+  messages: z.int().describe('It changes whenever anything is added to the trace'),
+  tasks: z.array(TaskStatus),
+});
+export type Progress = z.infer<typeof Progress>;

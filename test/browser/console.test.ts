@@ -77,15 +77,15 @@ test('a developer sees the exact patch, and only the approved one is pushed', as
   await textOf(page.locator('.added')).toContain('isAdminU+202E');
   await page.getByLabel('Note').fill('Not like this');
   await button(page, 'Reject').click();
-  await main(page).toContain('Nothing waits for you');
+  await main(page).toContain('Rejected by developer');
   expect((await hub.settled(rejected.trace_id)).records).toContainEqual(
     expect.objectContaining({ decision: 'rejected', note: 'Not like this' }),
   );
 
   const { trace_id } = await world.fire('Approved', 'shop', { patch: PATCH });
-  await expect.poll(() => page.locator('.diff').textContent()).toBe(PATCH);
-  await button(page, 'Approve').click();
-  await main(page).toContain('Nothing waits for you');
+  await expect.poll(() => page.locator('.diff').last().textContent()).toBe(PATCH);
+  await button(page, 'Approve').last().click();
+  await main(page).toContain('Approved by developer');
   expect((await hub.settled(trace_id)).records).toContainEqual(
     expect.objectContaining({ decision: 'approved', user: 'developer' }),
   );

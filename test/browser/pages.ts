@@ -53,3 +53,6 @@ export const textOf = (locator: Locator) =>
 export const main = (page: Page) => textOf(page.getByRole('main'));
 export const button = (within: Page | Locator, name: string) =>
   within.getByRole('button', { name, exact: true });
+
+/** As when its tab comes into view, which spares a test the seconds until the page would ask by itself. */
+export const lookAgain = (page: Page) => page.evaluate("dispatchEvent(new Event('visibilitychange'))");

@@ -145,6 +145,10 @@ test('a write waits through a kill for a developer of its project, and is then m
   expect(recordsOf(done, 'approval')).toMatchObject([{ decision: 'approved', user: 'ada' }]);
   expect(recordsOf(done, 'intent')).toHaveLength(1);
   expect(await approveAs(developer)).toBe(404);
+  const told = async (token: string) =>
+    (await hub.api('POST', `/approvals/${request.id}/reject`, {}, token)).error;
+  expect(await told(developer)).toContain('already approved by ada');
+  expect(await told(await tokenFor(hub, 'ben', 'developer', 'bank'))).not.toContain('ada');
 
   writeFiles(dir, { 'approved.txt': 'edited since' });
   expect(await hub.api('POST', `/traces/${trace.trace_id}/replay`, {})).toMatchObject({ identical: true });

@@ -11,7 +11,7 @@ const AUDITORS = ['auditor', 'admin'];
 const OPEN_TO: [string[], RegExp][] = [
   [
     EVERYONE,
-    /^GET \/(me|abilities|overview|open-work|flaky-tests|quarantine|gate\/decisions|routes|dead-letters|chain|traces(\/\{id\}\/(summary|steps))?)$/,
+    /^GET \/(me|abilities|overview|open-work|flaky-tests|quarantine|gate\/decisions|routes|dead-letters|chain|traces(\/\{id\}\/(summary|steps|progress|decisions))?)$/,
   ],
   [
     DEVELOPERS,

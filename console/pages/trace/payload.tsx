@@ -1,9 +1,10 @@
 import { useQuery } from '@tanstack/react-query';
+import { useEffect } from 'react';
 import type { Step } from '../../../schemas/api/console.ts';
 import { stepIdOf } from '../../../schemas/api/pages.ts';
 import type { TraceView } from '../../../schemas/api/traces.ts';
 import type { TraceRecord } from '../../../schemas/records.ts';
-import { useMay } from '../../api/queries.ts';
+import { queries, useMay } from '../../api/queries.ts';
 import { get } from '../../api/request.ts';
 import { Code, jsonOf } from '../../parts/code.tsx';
 import { Loaded } from '../../parts/states.tsx';
@@ -25,11 +26,17 @@ function partsOf({
   ];
 }
 
+const keyOf = (id: string) => ['payloads', id];
+
+/** What was read is dropped with the page, so that the next visit is a reading of its own in the journal. */
+export const usePayloadsForOneVisit = (id: string) =>
+  useEffect(() => () => queries.removeQueries({ queryKey: keyOf(id) }), [id]);
+
 function Decrypted({ id, step }: { id: string; step: Step }) {
   const recordIn = (trace?: TraceView) => trace?.records.find((record) => stepIdOf(record) === step.id);
   // Each reading is journalled, so the trace is read again only for a step that is newer than the last reading.
   const query = useQuery<TraceView>({
-    queryKey: ['payloads', id],
+    queryKey: keyOf(id),
     queryFn: () => get(`/api/traces/${id}`),
     staleTime: ({ state }) => (recordIn(state.data) ? Number.POSITIVE_INFINITY : 0),
     meta: { isRecorded: true },

@@ -2,6 +2,7 @@ import { LockKeyhole, LockKeyholeOpen } from 'lucide-react';
 import { NavLink, Outlet, useParams } from 'react-router';
 import type { TraceSteps } from '../../../schemas/api/console.ts';
 import { useApi } from '../../api/queries.ts';
+import { useProgress } from '../../api/traces.ts';
 import { OutcomeLamp, Outside, Tag, When } from '../../parts/marks.tsx';
 import { PageHeader } from '../../parts/page.tsx';
 import { Loaded } from '../../parts/states.tsx';
@@ -54,9 +55,9 @@ function Page({ trace }: { trace: TraceSteps }) {
 
 export function Trace() {
   const { id = '' } = useParams();
-  // Each look decrypts the whole trace, so one that has come to rest is asked for seldom.
-  const everyMs = (latest?: TraceSteps) =>
-    latest?.outcome === 'pending' || latest?.sealed === false ? 1000 : 15_000;
-  const trace = useApi<TraceSteps>(`/api/traces/${encodeURIComponent(id)}/steps`, {}, { everyMs });
+  // Each look decrypts the whole trace, so a sealed one is asked for seldom, or when it has changed.
+  const everyMs = (latest?: TraceSteps) => (latest?.sealed === false ? 1000 : 15_000);
+  const version = useProgress(id)?.messages;
+  const trace = useApi<TraceSteps>(`/api/traces/${encodeURIComponent(id)}/steps`, {}, { everyMs, version });
   return <Loaded query={trace}>{(data) => <Page key={id} trace={data} />}</Loaded>;
 }

@@ -6,7 +6,7 @@ import { duration, fullTime } from '../../parts/format.ts';
 import { keyed } from '../../parts/keyed.ts';
 import { Card } from '../../parts/page.tsx';
 import type { Tone } from '../../parts/vocabulary.ts';
-import { Payload } from './payload.tsx';
+import { Payload, usePayloadsForOneVisit } from './payload.tsx';
 import { type Span, spansOf } from './spans.ts';
 
 const KINDS: Record<RecordKind, [label: string, Tone]> = {
@@ -54,6 +54,7 @@ function Row({ id, span: { step, ms, left, width } }: { id: string; span: Span }
 }
 
 export function Waterfall({ id, steps }: { id: string; steps: Step[] }) {
+  usePayloadsForOneVisit(id);
   const { spans, ms, isShortened } = spansOf(steps);
   const sum = `${counted(steps.length, 'step')} in ${duration(ms)}`;
   return (

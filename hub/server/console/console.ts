@@ -1,11 +1,15 @@
 import { z } from 'zod';
 import { OpenWork, Overview, TraceSteps, Viewpoint } from '../../../schemas/api/console.ts';
 import { PERIODS } from '../../../schemas/api/pages.ts';
+import { Progress } from '../../../schemas/api/traces.ts';
 import { Name, TraceId } from '../../../schemas/names.ts';
 import { VERSION } from '../../../schemas/version.ts';
+import { progressOf } from '../../audit/traces/progress.ts';
 import { stepsOf } from '../../audit/traces/steps.ts';
+import { findTrace } from '../../audit/traces/summary.ts';
 import { sees } from '../../policy/access/principal.ts';
 import type { Spending } from '../../policy/limits/spending.ts';
+import type { Pauses } from '../../policy/pauses.ts';
 import type { Setup } from '../../policy/setup.ts';
 import type { Index } from '../../store/index/index.ts';
 import type { Journal } from '../../store/journal/journal.ts';
@@ -18,6 +22,7 @@ interface Parts {
   setup: Setup;
   index: Index;
   journal: Journal;
+  pauses: Pauses;
   spending: Spending;
 }
 
@@ -66,5 +71,15 @@ export function consoleFeature(parts: Parts): Feature {
     run: ({ id }, principal) => stepsOf(parts, id, principal),
   });
 
-  return { operations: [me, overview, open, steps], routes: servePages };
+  const progress = operation({
+    method: 'GET',
+    path: '/traces/:id/progress',
+    summary: "Tell how each of a trace's runs and replies stands, and why",
+    permission: 'view',
+    input: z.object({ id: TraceId }),
+    output: Progress,
+    run: async ({ id }, principal) => progressOf(parts, (await findTrace(parts, id, principal)).trace),
+  });
+
+  return { operations: [me, overview, open, steps, progress], routes: servePages };
 }

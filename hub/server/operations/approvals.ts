@@ -1,15 +1,19 @@
 import { z } from 'zod';
-import { PendingApproval } from '../../../schemas/api/approvals.ts';
+import { Decision, PendingApproval } from '../../../schemas/api/approvals.ts';
 import { TraceId } from '../../../schemas/names.ts';
+import { decisionsIn } from '../../audit/traces/decisions.ts';
+import { findTrace } from '../../audit/traces/summary.ts';
 import type { Chores } from '../../basics/chores.ts';
 import type { Agents } from '../../pipeline/agents/agents.ts';
 import { Decisions } from '../../pipeline/runs/approvals/decisions.ts';
 import { idOf } from '../../pipeline/runs/approvals/request.ts';
 import { type Principal, sees } from '../../policy/access/principal.ts';
+import { isWithheldFrom } from '../../policy/access/withheld.ts';
 import type { Setup } from '../../policy/setup.ts';
 import type { Index } from '../../store/index/index.ts';
 import type { TraceTask } from '../../store/index/tasks.ts';
 import type { Journal } from '../../store/journal/journal.ts';
+import { fullestEventIn } from '../../store/journal/run-record.ts';
 import type { Keyring } from '../../store/keys/keyring.ts';
 import type { Feature } from '../feature.ts';
 import { operation } from '../operation.ts';
@@ -53,6 +57,23 @@ export function approvals(parts: Parts): Feature {
     run: async (_, principal) => ({ approvals: await Promise.all(waitingFor(principal).map(describe)) }),
   });
 
+  const decided = operation({
+    method: 'GET',
+    path: '/traces/:id/decisions',
+    summary: "Tell how a trace's requests for approval ended, and what came of each",
+    permission: 'view',
+    input: z.object({ id: TraceId }),
+    output: z.object({ decisions: z.array(Decision) }),
+    async run({ id }, principal) {
+      await findTrace(parts, id, principal);
+      const records = await parts.journal.read(id);
+      const event = fullestEventIn(records);
+      const isWithheld = !!event && isWithheldFrom(principal, event);
+      const shown = (note?: string) => (isWithheld ? undefined : parts.setup.redact(note));
+      return { decisions: decisionsIn(records).map((each) => ({ ...each, note: shown(each.note) })) };
+    },
+  });
+
   const deciding = (verb: string, decision: 'approved' | 'rejected', summary: string) =>
     operation({
       method: 'POST',
@@ -71,6 +92,7 @@ export function approvals(parts: Parts): Feature {
   return {
     operations: [
       list,
+      decided,
       deciding('approve', 'approved', 'Let a waiting call be made'),
       deciding('reject', 'rejected', 'Refuse a waiting call'),
     ],

@@ -16,6 +16,7 @@ const LETTERS = {
   suspect: 'u',
   mention: 'm',
   proposal: 'o',
+  decision: 'd',
 } as const;
 export type RefKind = keyof typeof LETTERS;
 

@@ -5,8 +5,9 @@ import type { Setup } from '../../../policy/setup.ts';
 import { opening } from '../../../queue/holding.ts';
 import { nextStep } from '../../../queue/steps.ts';
 import type { Index } from '../../../store/index/index.ts';
+import { refOf } from '../../../store/index/refs.ts';
 import type { TraceTask } from '../../../store/index/tasks.ts';
-import type { Journal } from '../../../store/journal/journal.ts';
+import type { Entry, Journal } from '../../../store/journal/journal.ts';
 import { type RunRecord, runRecordOf } from '../../../store/journal/run-record.ts';
 import type { Keyring } from '../../../store/keys/keyring.ts';
 import type { Agents } from '../../agents/agents.ts';
@@ -27,7 +28,6 @@ type Decision = Pick<RecordOf<'approval'>, 'decision' | 'user' | 'note'>;
 type Sees = (task: TraceTask) => boolean | Promise<boolean>;
 
 const FORGE_MS = 30_000;
-const WITHDRAWALS_RECALLED = 200;
 
 /** A run that waits for a person holds nothing in memory. The decision dispatches it again. */
 export class Decisions {
@@ -53,62 +53,73 @@ export class Decisions {
     const { journal, index } = this.parts;
     await journal.caughtUp();
     const task = index.tasks.inState('waiting').find((each) => idOf(each) === id);
-    const isOpen = task && (await sees(task)) && !this.#isExpired(task);
-    if (!isOpen || (await this.#withdrawIfStale(task, AbortSignal.timeout(FORGE_MS))))
-      throw await this.#whyNotWaiting(id, sees);
-    if (!(await this.#record(task, decision))) throw new Refused('someone else has just decided it');
-    return task.trace;
+    if (task && (await sees(task))) {
+      const isOver =
+        (await this.#expireIfDue(task)) || (await this.#withdrawIfStale(task, AbortSignal.timeout(FORGE_MS)));
+      if (!isOver && (await this.#record(task, decision))) return task.trace;
+    }
+    throw await this.#whyNotWaiting(id, sees);
   }
 
   async expire(): Promise<void> {
-    for (const task of this.parts.index.tasks.inState('waiting'))
-      if (this.#isExpired(task)) await this.#record(task, { decision: 'expired', user: 'signalbox' });
+    for (const task of this.parts.index.tasks.inState('waiting')) await this.#expireIfDue(task);
   }
 
   async withdrawStale(signal: AbortSignal): Promise<void> {
     for (const task of this.parts.index.tasks.inState('waiting')) await this.#withdrawIfStale(task, signal);
   }
 
-  #isExpired({ due = 0 }: TraceTask): boolean {
-    return due <= this.parts.journal.clock.now();
+  async #expireIfDue(task: TraceTask): Promise<boolean> {
+    const isDue = (task.due ?? 0) <= this.parts.journal.clock.now();
+    if (isDue) await this.#record(task, { decision: 'expired', user: 'signalbox' });
+    return isDue;
   }
 
   /** Returns whether this decision was the first. */
   async #record(task: TraceTask, decision: Decision): Promise<boolean> {
     const { route, key, tool } = await this.requestOf(task);
     const step = nextStep(task, { state: 'pending' }, [
-      { kind: 'approval', time: now(), route, key, ...decision },
+      { kind: 'approval', time: now(), id: idOf(task), route, key, ...this.parts.setup.redact(decision) },
     ]);
     // After tests that waited, the report may be long in coming.
     const notices = tool === 'run_command' ? await this.#noticesFor(task) : [];
-    return !(await this.parts.journal.appendAndIndex(opening(notices, step))).duplicate;
+    return this.#end(task, opening(notices, step));
   }
 
   async #withdrawIfStale(task: TraceTask, signal: AbortSignal): Promise<boolean> {
     const why = await this.#staleness.whyStale(task, signal);
     if (!why) return false;
     const step = withdrawn(task, await this.requestOf(task), why);
-    await this.parts.journal.appendAndIndex(opening(await this.#noticesFor(task), step));
+    await this.#end(task, opening(await this.#noticesFor(task), step));
     return true;
+  }
+
+  /** The request's id goes on finding its trace. Returns whether this step was the first. */
+  async #end(task: TraceTask, step: Entry): Promise<boolean> {
+    const refs = [refOf(this.parts.keyring, 'decision', idOf(task))];
+    return !(await this.parts.journal.appendAndIndex({ ...step, refs })).duplicate;
   }
 
   async #noticesFor(task: TraceTask) {
     return noticesFor(this.parts.setup, await this.runOf(task), task.step);
   }
 
-  /** Whoever decides may be looking at a list from before the request was withdrawn. */
+  /** Whoever decides may be looking at a list from before the request ended. */
   async #whyNotWaiting(id: string, sees: Sees): Promise<Refused> {
-    const { index, journal } = this.parts;
-    const task = index.traces
-      .find({ outcome: 'withdrawn', limit: WITHDRAWALS_RECALLED })
-      .flatMap(({ trace }) => index.tasks.ofTrace(trace))
-      .find((each) => each.ended === 'withdrawn' && idOf({ ...each, step: each.step - 1 }) === id);
-    if (!task || !(await sees(task)))
-      return new NotFound(
-        `no approval ${id} is waiting; it may have been decided or withdrawn, or have expired`,
-      );
-    const records = ofKind(await journal.read(task.trace, ['approval']), 'approval');
-    const why = records.findLast(({ route }) => route === task.route)?.note;
-    return new Refused(`approval ${id} was withdrawn, and nothing was done: ${why}`);
+    const { index, journal, keyring } = this.parts;
+    const [found] = index.traces.find({ refs: [refOf(keyring, 'decision', id)], limit: 1 });
+    const records = found ? await journal.read(found.trace, ['approval']) : [];
+    const word = ofKind(records, 'approval').find((each) => each.id === id);
+    const tasks = found ? index.tasks.ofTrace(found.trace) : [];
+    const task = tasks.find(({ queue, route }) => queue === 'runs' && route === word?.route);
+    if (!word || !task || !(await sees(task))) return new NotFound(`no approval ${id} is waiting`);
+
+    if (word.decision === 'withdrawn')
+      return new Refused(`approval ${id} was withdrawn, and nothing was done: ${word.note}`);
+    return new NotFound(
+      word.decision === 'expired'
+        ? `approval ${id} has expired, and nothing was done`
+        : `approval ${id} was already ${word.decision} by ${word.user}`,
+    );
   }
 }

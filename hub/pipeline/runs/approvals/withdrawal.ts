@@ -11,6 +11,7 @@ import { runRecordOf } from '../../../store/journal/run-record.ts';
 import type { Keyring } from '../../../store/keys/keyring.ts';
 import type { Agents } from '../../agents/agents.ts';
 import { isSuperseded } from '../superseded.ts';
+import { idOf } from './request.ts';
 
 interface Parts {
   setup: Setup;
@@ -54,6 +55,7 @@ export function withdrawn(task: TraceTask, { route, key }: RecordOf<'approval_re
   step.records.unshift({
     kind: 'approval',
     time: now(),
+    id: idOf(task),
     route,
     key,
     decision: 'withdrawn',
