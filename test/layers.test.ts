@@ -27,7 +27,10 @@ const LAYERS: Record<string, string[]> = {
 
 const sources = execFileSync(
   'find',
-  [...Object.keys(FOLDERS).filter((folder) => existsSync(ROOT + folder))],
+  [
+    ...Object.keys(FOLDERS).filter((folder) => existsSync(ROOT + folder)),
+    ...['-name', 'node_modules', '-prune', '-o', '-print'],
+  ],
   { cwd: ROOT, encoding: 'utf8' },
 )
   .split('\n')

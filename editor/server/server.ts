@@ -1,6 +1,7 @@
 import { createConnection, TextDocumentSyncKind, TextDocuments } from 'vscode-languageserver/node';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { VERSION } from '../../schemas/version.ts';
+import { answerAssistRequests } from './assist/requests.ts';
 import { answerHubRequests } from './hub/requests.ts';
 import { HubSession, type LoginSource } from './hub/session.ts';
 import { Workspace } from './workspace.ts';
@@ -12,6 +13,7 @@ export function serveEditor(login?: LoginSource): void {
   const parts = { connection, documents, workspace: new Workspace(), hub: new HubSession(login) };
 
   answerHubRequests(parts);
+  answerAssistRequests(parts);
 
   connection.onInitialize(() => ({
     serverInfo: { name: 'signalbox', version: VERSION },

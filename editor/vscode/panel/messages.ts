@@ -1,0 +1,23 @@
+/** What the extension and the panel's page say to each other. */
+import type { Latitude } from '../../../schemas/editor.ts';
+
+export interface Wishes {
+  instruction?: string;
+  latitude?: Latitude;
+}
+
+export interface PanelState {
+  heading: string;
+  wishes: Wishes;
+  waiting?: string;
+  failure?: string;
+  proposal?: { title: string; explanation: string; trace_id: string };
+  files: { name: string; note?: string; conflict?: string }[];
+  isPreviewed: boolean;
+  canApply: boolean;
+}
+
+export type Action =
+  | { type: 'ask'; wishes: Wishes; afresh: boolean }
+  | { type: 'preview'; file: number }
+  | { type: 'apply' | 'discard' | 'trace' };
