@@ -6,7 +6,7 @@ import type { Hub } from '../kit/agent.ts';
 import { checkChange } from './check.ts';
 import { askForRemarks } from './remarks.ts';
 import { reportOn, withRemarks } from './report.ts';
-import { readTeamRules } from './team-rules.ts';
+import { readTeamRules, ruleProblems } from './team-rules.ts';
 
 const State = Annotation.Root({
   hub: Annotation<Hub>,
@@ -22,8 +22,8 @@ async function readRules({ event, hub }: State) {
 
 async function check({ event, team, hub }: State) {
   const outcome = await checkChange(event, team, hub);
-  const remarks = await askForRemarks(outcome.excerpt, outcome.tally.shown, hub);
-  return { report: withRemarks(reportOn(outcome, team.problems), remarks, event) };
+  const remarks = await askForRemarks(outcome.excerpt, outcome.review.findings, hub);
+  return { report: withRemarks(reportOn(outcome, await ruleProblems(outcome.review, hub)), remarks, event) };
 }
 
 const graph = new StateGraph(State)

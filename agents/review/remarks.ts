@@ -4,7 +4,8 @@ import { oneLine } from '../../text/wording.ts';
 import { isForeign } from '../analysis/review/file-kinds.ts';
 import type { Hub } from '../kit/agent.ts';
 import { consultModel } from '../model/consult.ts';
-import type { ChangedFile } from './diff.ts';
+import { addedLinesOf, type FileToCheck } from '../analysis/review/index.ts';
+import { isSecretPath } from '../../text/secrets/paths.ts';
 
 const TASK =
   'These are the lines that a change adds, by file and line number. Report up to five defects that you are sure of, each on one of these lines: wrong logic, lost errors, security holes. Say nothing of style. An empty list is a good answer.';
@@ -20,9 +21,11 @@ export class Excerpt {
   readonly files = new Map<string, Record<number, string>>();
   #room = MOST_CHARACTERS;
 
-  add({ path, added }: ChangedFile): void {
+  add(file: FileToCheck): void {
+    const { path } = file;
+    const added = addedLinesOf(file);
     const size = added.reduce((sum, { text }) => sum + text.length + 10, path.length);
-    if (added.length === 0 || size > this.#room || isForeign(path)) return;
+    if (added.length === 0 || size > this.#room || isForeign(path) || isSecretPath(path)) return;
     this.#room -= size;
     this.files.set(path, Object.fromEntries(added.map(({ line, text }) => [line, text])));
   }

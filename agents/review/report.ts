@@ -1,44 +1,66 @@
 import type { ReviewCodeEvent } from '../../schemas/events.ts';
-import { type Evidence, type Finding, Report } from '../../schemas/report.ts';
+import { type Evidence, type Finding, Report, Severity } from '../../schemas/report.ts';
 import { counted } from '../../text/wording.ts';
+import { type Silenced, silenceFor } from '../analysis/review/index.ts';
 import type { Outcome } from './check.ts';
 
-const MOST_SKIPPED = 5;
+const MOST_SHOWN = 20;
+/** More of one rule in one file would only crowd out the rest. */
+const MOST_REPEATS = 5;
 
-function answerOf({ tally, files, skipped, refusal }: Outcome): { title: string; verdict: string } {
-  const { error, warning, info } = tally.counts;
-  const scope = counted(files, 'changed file');
-  const found = [
-    error && counted(error, 'error'),
-    warning && counted(warning, 'warning'),
-    info && counted(info, 'note'),
-  ].filter(Boolean);
-  if (refusal && files === 0) return { title: 'This change could not be reviewed', verdict: 'unknown' };
-  const rest = refusal || skipped.length > 0 ? '; not all was checked' : '';
-  if (found.length === 0)
-    return { title: `Nothing found in ${scope}${rest}`, verdict: refusal ? 'unknown' : 'clean' };
-  return { title: `${found.join(', ')} in ${scope}${rest}`, verdict: error > 0 ? 'errors' : 'remarks' };
+const gravestFirst = <Each extends Finding>(findings: Each[]): Each[] =>
+  Severity.options.toReversed().flatMap((severity) => findings.filter((each) => each.severity === severity));
+
+function worthShowing(findings: Finding[]): Finding[] {
+  const shown: Finding[] = [];
+  for (const finding of gravestFirst(findings)) {
+    if (shown.length === MOST_SHOWN) break;
+    const repeats = shown.filter(({ file, rule }) => file === finding.file && rule === finding.rule);
+    if (repeats.length < MOST_REPEATS) shown.push(finding);
+  }
+  return shown;
 }
 
-function leftOut({ tally, skipped }: Outcome): Evidence[] {
-  const hidden = tally.total - tally.shown.length;
-  const items = [
-    ...(hidden > 0 ? [`${counted(hidden, 'more finding')}, which will show as these are fixed`] : []),
-    ...skipped.slice(0, MOST_SKIPPED).map(([path, reason]) => `\`${path}\`: ${reason}`),
-    ...(skipped.length > MOST_SKIPPED ? [counted(skipped.length - MOST_SKIPPED, 'more file')] : []),
-  ];
-  return items.length > 0 ? [{ title: 'Left out', origin: 'repository', items }] : [];
+function section(title: string, items: string[], text?: string): Evidence[] {
+  const more = items.length - MOST_SHOWN;
+  const shown = more > 0 ? [...items.slice(0, MOST_SHOWN), `… and ${more.toLocaleString('en')} more`] : items;
+  return items.length > 0 ? [{ title, origin: 'repository', text, items: shown }] : [];
 }
 
-export function reportOn(outcome: Outcome, ruleProblems: Finding[]): Report {
-  const { title, verdict } = answerOf(outcome);
+const describeSilence = ({ file, line, severity, rule, reason }: Silenced) =>
+  `\`${file}:${line}\`, the ${severity === 'info' ? 'note' : severity} \`${rule}\`: ${reason}`;
+
+/** A comment does not name the rule of each finding, which whoever silences one has to know. */
+function howToSilence(findings: Finding[]): Evidence[] {
+  const rules = [...new Set(findings.flatMap(({ rule, line }) => (line ? `\`${rule}\`` : [])))];
+  const text = `Write \`${silenceFor('RULE', 'the reason')}\` in a comment on its line. The rules above: ${rules.join(', ')}.`;
+  return rules.length > 0 ? [{ title: 'If a finding is wrong', origin: 'repository', text }] : [];
+}
+
+export function reportOn({ review, refusal }: Outcome, ruleProblems: Finding[]): Report {
+  const { findings, silenced, gaps } = review;
+  const shown = worthShowing(findings);
+  const hidden = findings.length - shown.length;
+  const hasErrors = findings.some(({ severity }) => severity === 'error');
+  const isEmpty = findings.length + silenced.length === 0;
+  const verdict = hasErrors ? 'errors' : refusal ? 'unknown' : isEmpty ? 'clean' : 'remarks';
+  const isUnread = gaps.some((gap) => gap.isUnread);
+  const stopped = refusal && gaps.length === 0 ? '; not all was checked' : '';
   return Report.parse({
-    title,
+    title: refusal && review.files === 0 ? 'This change could not be reviewed' : review.headline + stopped,
     verdict,
-    all_clear: verdict === 'clean' && ruleProblems.length === 0,
-    summary: outcome.refusal && `Reading it stopped: ${outcome.refusal}.`,
-    findings: [...outcome.tally.shown, ...ruleProblems],
-    evidence: leftOut(outcome),
+    all_clear: verdict === 'clean' && ruleProblems.length === 0 && !isUnread,
+    summary: refusal && `Reading it stopped: ${refusal}.`,
+    findings: [...shown, ...ruleProblems],
+    evidence: [
+      ...section('Silenced', gravestFirst(silenced).map(describeSilence)),
+      ...section('Left out', [
+        ...(hidden > 0 ? [`${counted(hidden, 'more finding')}, which will show as these are fixed`] : []),
+        ...gaps.toSorted((a, b) => Number(b.isUnread) - Number(a.isUnread)).map(({ file, reason }) => `\`${file}\`: ${reason}`),
+      ]),
+      ...section('Checked', review.coverage),
+      ...howToSilence(shown),
+    ],
   });
 }
 

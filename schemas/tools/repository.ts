@@ -21,6 +21,19 @@ export const Commit = z.object({
 });
 export type Commit = z.infer<typeof Commit>;
 
+export const ChangedText = z.object({
+  path: z.string(),
+  id: z.string().describe('Of its content'),
+  content: z
+    .enum(['whole', 'added_lines', 'masks', 'unchanged', 'binary', 'too_large'])
+    .describe(
+      'What `text` holds: all of the file; above 1 MB, the added lines among empty ones; of a file such as .env, only the masks of its secrets; or else nothing',
+    ),
+  text: z.string(),
+  added: z.array(z.tuple([Line, Line])).describe('First and last lines'),
+});
+export type ChangedText = z.infer<typeof ChangedText>;
+
 const range = {
   ...at,
   after: Revision.optional().describe('Leave out this revision and its ancestors'),
@@ -145,6 +158,17 @@ export const repositoryTools = {
         }),
       ),
     }),
+  },
+  git_changes: {
+    callsPerMinute: 6000,
+    description:
+      'The files that one commit, or a revision since it left `base`, adds or changes, each with its text and its added lines. Use it to parse what changed. Many files come in pages.',
+    input: z.strictObject({
+      ...at,
+      base: Revision.optional(),
+      page: z.int().nonnegative().default(0).describe('The `next_page` of the answer before'),
+    }),
+    output: z.object({ files: z.array(ChangedText), next_page: z.int().optional() }),
   },
   git_merge_base: {
     callsPerMinute: 6000,

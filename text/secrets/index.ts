@@ -60,3 +60,10 @@ export const masksIn = (text: string): Secret[] =>
     start: index,
     end: index + mask.length,
   }));
+
+/** Each line reduced to the masks of its secrets, which tells where they are and nothing else. */
+export const onlyMasks = (text: string): string =>
+  maskSecrets(text)
+    .split('\n')
+    .map((line) => masksIn(line).map(({ start, end }) => line.slice(start, end)).join(' '))
+    .join('\n');

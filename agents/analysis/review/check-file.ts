@@ -1,12 +1,13 @@
 import type { Finding } from '../../../schemas/report.ts';
 import { hasUnread } from '../../../text/decode.ts';
-import { maskSecrets, masksIn } from '../../../text/secrets/index.ts';
+import { maskSecrets, masksIn, onlyMasks } from '../../../text/secrets/index.ts';
 import { isSecretPath } from '../../../text/secrets/paths.ts';
 import { checkBuiltIn } from './built-in/index.ts';
+import { languageOf } from './file-kinds.ts';
 import type { Rules } from './rules.ts';
 import { secretFile, secretsIn } from './secrets.ts';
 import { applySilences, type Silenced } from './silences.ts';
-import type { AddedLine, Source } from './source.ts';
+import { type AddedLine, changedLineIn, type Source } from './source.ts';
 
 /** `path` is from the repository's root, with forward slashes. Text may be raw, or masked by the hub. */
 export type FileToCheck =
@@ -21,41 +22,57 @@ export interface FileResult {
   silenced: Silenced[];
   /** Why the file could not be read or checked in full. */
   unchecked?: string;
+  /** Set if the built-in rules for a language have read it. */
+  language?: string;
+}
+
+const withPlainLineEnds = (text: string): string => text.replace(/^\ufeff|\r(?=\n|$)/g, '');
+
+export function addedLinesOf(file: FileToCheck): readonly AddedLine[] {
+  if (file.text === undefined) return file.added;
+  const lines = withPlainLineEnds(file.text).split('\n');
+  const numbers = file.added ?? lines.map((_, index) => index + 1);
+  return numbers.map((line) => ({ line, text: lines[line - 1] ?? '' }));
 }
 
 /** The hub shows its agents masks only, so the terminal and the editor must judge the same masked text. */
-const prepared = (text: string): string => maskSecrets(text).replace(/^\ufeff|\r(?=\n|$)/g, '');
-
-function sourceOf(file: FileToCheck): { source: Source; lineAt: (line: number) => string | undefined } {
+function sourceOf(file: FileToCheck, mask: (text: string) => string): Source {
   const { path } = file;
-  if (file.text === undefined) {
-    const texts = prepared(file.added.map(({ text }) => text).join('\n')).split('\n');
-    const added = file.added.map(({ line }, index) => ({ line, text: texts[index] ?? '' }));
-    const byLine = new Map(added.map(({ line, text }) => [line, text]));
-    return { source: { path, added }, lineAt: (line) => byLine.get(line) };
+  if (file.text !== undefined) {
+    const text = withPlainLineEnds(mask(file.text));
+    return { path, text, added: [...addedLinesOf({ ...file, text })] };
   }
-  const text = prepared(file.text);
-  const lines = text.split('\n');
-  const numbers = file.added ?? lines.map((_, index) => index + 1);
-  const added = numbers.map((line) => ({ line, text: lines[line - 1] ?? '' }));
-  return { source: { path, text, added }, lineAt: (line) => lines[line - 1] };
+  const texts = withPlainLineEnds(mask(file.added.map(({ text }) => text).join('\n'))).split('\n');
+  return { path, added: file.added.map(({ line }, index) => ({ line, text: texts[index] ?? '' })) };
 }
 
 /** Accepting a suggestion that holds a mask would write the mask into the code. */
 const withoutMaskedFix = (finding: Finding): Finding =>
   masksIn(finding.suggestion?.content ?? '').length > 0 ? { ...finding, suggestion: undefined } : finding;
 
-/** The whole review of one file, for pull requests, the terminal and the editor alike. */
-export function checkFile(file: FileToCheck, rules: Rules): FileResult {
-  if (isSecretPath(file.path)) return { findings: [secretFile(file.path)], silenced: [] };
-  if (file.added?.length === 0) return { findings: [], silenced: [] };
+function onAddedLines(findings: Finding[], { added }: Source): Finding[] {
+  const changed = new Set(findings.length > 0 ? added.map(({ line }) => line) : []);
+  return findings.flatMap(({ line: first = 1, end_line, ...finding }) => {
+    const line = changedLineIn(changed, first, end_line);
+    return line ? { ...finding, line } : [];
+  });
+}
 
-  const { source, lineAt } = sourceOf(file);
+/**
+ * The whole review of one file, for pull requests, the terminal and the editor alike.
+ * `linted` is what other linters found anywhere in it.
+ */
+export function checkFile(file: FileToCheck, rules: Rules, linted: Finding[] = []): FileResult {
+  const isSecret = isSecretPath(file.path);
+  if (file.added?.length === 0) return { findings: isSecret ? [secretFile(file.path)] : [], silenced: [] };
+  if (isSecret) return { findings: [secretFile(file.path), ...secretsIn(sourceOf(file, onlyMasks))], silenced: [] };
+
+  const source = sourceOf(file, maskSecrets);
   const { path, text, added } = source;
   const builtIn = checkBuiltIn(source, rules.packs);
   const team = rules.team.filter((rule) => rule.appliesTo(path));
   const breaches = text === undefined ? [] : team.flatMap((rule) => [...rule.check({ path, text, added })]);
-  const found = [...secretsIn(source), ...builtIn.findings, ...breaches]
+  const found = [...secretsIn(source), ...builtIn.findings, ...breaches, ...onAddedLines(linted, source)]
     .map(withoutMaskedFix)
     .sort((a, b) => (a.line ?? 0) - (b.line ?? 0));
 
@@ -64,5 +81,9 @@ export function checkFile(file: FileToCheck, rules: Rules): FileResult {
     builtIn.unchecked,
     text === undefined && team.length > 0 && 'not checked against the team’s rules',
   ].filter(Boolean);
-  return { ...applySilences(found, lineAt), unchecked: unchecked.join('; ') || undefined };
+  return {
+    ...applySilences(found, source),
+    unchecked: unchecked.join('; ') || undefined,
+    language: builtIn.unchecked ? undefined : languageOf(path),
+  };
 }

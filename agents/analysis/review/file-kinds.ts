@@ -11,3 +11,16 @@ export const isIllustration = (path: string): boolean =>
 /** Nobody will fix a line of these. */
 export const isForeign = (path: string): boolean =>
   /(^|\/)(vendor|node_modules|third_party|dist|\.yarn)\/|\.(min\.\w+|map|lock|patch|diff|snap)$/.test(path);
+
+const LANGUAGES = Object.entries({
+  Go: /\.go$/,
+  Java: /\.java$/,
+  JavaScript: /\.([cm]?js|jsx)$/,
+  Python: /\.py$/,
+  TypeScript: /\.([cm]?ts|tsx)$/,
+  Vue: /\.vue$/,
+});
+
+/** The language whose built-in rules are meant for the file, if there is one. */
+export const languageOf = (path: string): string | undefined =>
+  isForeign(path) ? undefined : LANGUAGES.find(([, files]) => files.test(path))?.[0];

@@ -60,7 +60,7 @@ export async function loadRules(paths: string[], read: (path: string) => Promise
     if (text === undefined) continue;
     try {
       if (SETTINGS_FILE.test(path)) rules.packs = settingsIn(text).packs;
-      else rules.team.push(...compileRules(text));
+      else rules.team.push(...compileRules(text, path));
     } catch (error) {
       rules.problems.push(skipped(path, messageOf(error)));
     }

@@ -1,7 +1,8 @@
 import type { Finding } from '../../../schemas/report.ts';
 import { masksIn } from '../../../text/secrets/index.ts';
+import { isSecretPath } from '../../../text/secrets/paths.ts';
 import { isForeign, isIllustration } from './file-kinds.ts';
-import type { Source } from './source.ts';
+import type { AddedLine, Source } from './source.ts';
 
 /** Recognised by their surroundings rather than their form, so that a made-up one looks the same. */
 const GUESSES: Record<string, string> = {
@@ -11,6 +12,7 @@ const GUESSES: Record<string, string> = {
   jwt: 'a signed token',
 };
 
+const KEY_MASK = '[REDACTED:private-key]';
 const LOCAL_HOST = /^@(localhost|127\.0\.0\.1|[\w.-]*\bexample\.\w+|[\w-]+)(?![\w.-])/;
 const MADE_UP = /example|dummy|fake|placeholder|sample|change.?me|\be\.g\./i;
 
@@ -23,7 +25,7 @@ function findingFor(
   const mayBeMadeUp = isIllustration(path) || MADE_UP.test(text);
   const guess = GUESSES[kind];
   if (guess) {
-    if (mayBeMadeUp || isForeign(path) || (kind === 'url-password' && LOCAL_HOST.test(after)))
+    if (mayBeMadeUp || isForeign(path) || isSecretPath(path) || (kind === 'url-password' && LOCAL_HOST.test(after)))
       return undefined;
     return {
       severity: 'warning',
@@ -40,9 +42,22 @@ function findingFor(
       };
 }
 
+/** A new key's armour is no added line, and its body is masked to empty ones. This gives those the armour's mask. */
+function replacedKeys({ text, added }: Source): AddedLine[] {
+  if (!text?.includes(KEY_MASK)) return [];
+  const changed = new Set(added.map(({ line }) => line));
+  return text.split('\n').flatMap((armour, index, lines) => {
+    if (!armour.endsWith(KEY_MASK) || changed.has(index + 1)) return [];
+    // The first line of an OpenSSH key is always the same.
+    const line = [index + 2, index + 3].find((each) => changed.has(each) && /^[ +-]?$/.test(lines[each - 1] ?? ''));
+    return line ? { line, text: armour } : [];
+  });
+}
+
 /** The hub masks each secret before an agent sees it, so the mask is what gives it away. */
-export function* secretsIn({ path, added }: Source): Generator<Finding> {
-  for (const { line, text } of added) {
+export function* secretsIn(source: Source): Generator<Finding> {
+  const { path } = source;
+  for (const { line, text } of [...source.added, ...replacedKeys(source)]) {
     if (!text.includes('[REDACTED:')) continue;
     for (const { kind, start, end } of masksIn(text)) {
       const around = text.slice(Math.max(0, start - 100), end + 100);
@@ -54,11 +69,11 @@ export function* secretsIn({ path, added }: Source): Generator<Finding> {
   }
 }
 
-/** The hub shows nobody such a file, so only its name can be judged. */
+/** The hub shows nobody such a file, so a password in it cannot be told from a made-up one. */
 export const secretFile = (path: string): Finding => ({
   severity: isIllustration(path) || /\.(npmrc|envrc)$/.test(path) ? 'info' : 'warning',
   message:
-    'Files of this name often hold secrets, so it was not read. If this change puts one there, revoke it.',
+    'Files of this name often hold secrets, and it was only searched for keys and tokens of known formats. If this change puts another secret there, revoke it.',
   file: path,
   rule: 'secret-file',
   origin: 'repository',

@@ -1,5 +1,6 @@
 import type { Finding } from '../../../schemas/report.ts';
 import { oneLine } from '../../../text/wording.ts';
+import type { Source } from './source.ts';
 
 const MARK = 'signalbox-ignore';
 const SILENCE = /signalbox-ignore\[([^\]]{1,200})\]:?(.{0,400})/;
@@ -20,18 +21,27 @@ function reasonIn(line: string, rule: string): string | undefined {
   return /[\p{L}\p{N}]/u.test(reason) ? oneLine(reason) : '';
 }
 
+function linesOf({ text, added }: Source): (string | undefined)[] {
+  if (text !== undefined) return text.split('\n');
+  const lines: string[] = [];
+  for (const each of added) lines[each.line - 1] = each.text;
+  return lines;
+}
+
 /** Sets apart the findings that a comment silences. One that gives no reason silences nothing. */
 export function applySilences(
-  all: Iterable<Finding>,
-  lineAt: (line: number) => string | undefined,
+  all: Finding[],
+  source: Source,
 ): { findings: Finding[]; silenced: Silenced[] } {
+  if (all.length === 0) return { findings: all, silenced: [] };
+  const lines = linesOf(source);
   const findings: Finding[] = [];
   const silenced: Silenced[] = [];
   for (const finding of all) {
     const { line = 1, rule = '', message } = finding;
-    const above = lineAt(line - 1) ?? '';
+    const above = lines[line - 2] ?? '';
     const reason =
-      reasonIn(lineAt(line) ?? '', rule) ?? (ONLY_A_COMMENT.test(above) ? reasonIn(above, rule) : undefined);
+      reasonIn(lines[line - 1] ?? '', rule) ?? (ONLY_A_COMMENT.test(above) ? reasonIn(above, rule) : undefined);
     if (reason) silenced.push({ ...finding, suggestion: undefined, reason });
     else if (reason === undefined) findings.push(finding);
     else

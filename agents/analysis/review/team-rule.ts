@@ -7,7 +7,7 @@ import type { Finding } from '../../../schemas/report.ts';
 import { isPlainGlob, PLAIN_GLOB } from '../../../text/paths.ts';
 import { oneLine } from '../../../text/wording.ts';
 import { parse, parserFor } from './parsers.ts';
-import type { Source } from './source.ts';
+import { changedLineIn, type Source } from './source.ts';
 
 /** ast-grep checks what is inside. */
 const matcherPart = <Part>() => z.custom<Part>((value) => value instanceof Object, 'expected a mapping');
@@ -30,12 +30,13 @@ const RuleFile = z.object({
 });
 
 export interface TeamRule {
+  id: string;
+  /** The path of its rule file. */
+  definedIn: string;
+  files?: string[];
   appliesTo(path: string): boolean;
   check(source: Required<Source>): Iterable<Finding>;
 }
-
-/** A match of more lines, such as a class, counts as changed only if its first line is. */
-const LONGEST_STATEMENT = 5;
 
 const filledIn = (template: string, node: SgNode, text: string): string =>
   template.replace(/\$(\$\$)?([A-Z_][A-Z\d_]*)/g, (variable, many: string | undefined, name: string) => {
@@ -52,7 +53,7 @@ function replaced(node: SgNode, text: string, replacement: string): string {
   return before + replacement.trimEnd() + text.slice(end.index, lineEnd < 0 ? undefined : lineEnd);
 }
 
-function compile(settings: z.infer<typeof RuleFile>): TeamRule {
+function compile(settings: z.infer<typeof RuleFile>, definedIn: string): TeamRule {
   const { id, language, severity, message = id, note = '', files, ignores, fix, ...matcher } = settings;
   const parser = parserFor(language);
   if (!parser) throw new Error(`the language "${language}" is not supported`);
@@ -61,15 +62,15 @@ function compile(settings: z.infer<typeof RuleFile>): TeamRule {
   const isIncluded = picomatch(files ?? '**', { dot: true, ignore: ignores });
 
   return {
+    id,
+    definedIn,
+    files,
     appliesTo: (path) => parser.files.test(path) && isIncluded(path),
     *check({ path, text, added }) {
       const changed = new Set(added.map(({ line }) => line));
       for (const node of parse(parser.name, text).root().findAll(matcher)) {
         const [first, last] = [node.range().start.line + 1, node.range().end.line + 1];
-        const span = last - first < LONGEST_STATEMENT ? last - first + 1 : 1;
-        const line = Array.from({ length: span }, (_, offset) => first + offset).find((each) =>
-          changed.has(each),
-        );
+        const line = changedLineIn(changed, first, last);
         if (line === undefined) continue;
 
         const place = { file: path, origin: 'repository' } as const;
@@ -94,7 +95,7 @@ function compile(settings: z.infer<typeof RuleFile>): TeamRule {
 }
 
 /** The rules of one ast-grep rule file. Throws, naming the cause, if any of them is broken. */
-export function compileRules(yaml: string): TeamRule[] {
+export function compileRules(yaml: string, path: string): TeamRule[] {
   return parseAllDocuments(yaml)
     .map((document) => {
       if (document.errors[0]) throw new Error(document.errors[0].message.split(':\n')[0]);
@@ -103,5 +104,5 @@ export function compileRules(yaml: string): TeamRule[] {
     .filter((settings) => settings !== null)
     .map((settings) => parseOr(RuleFile, settings, (problems) => new Error(problems)))
     .filter(({ severity }) => severity !== 'off')
-    .map(compile);
+    .map((settings) => compile(settings, path));
 }

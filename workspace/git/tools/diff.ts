@@ -9,7 +9,8 @@ import { utf16Diff } from './utf16-diff.ts';
 
 const PAGE_BYTES = 256 * 2 ** 10;
 
-async function startOf(repository: Repository, tip: string, base?: string): Promise<string> {
+/** Where `tip` left `base`, or else its parent. */
+export async function startOf(repository: Repository, tip: string, base?: string): Promise<string> {
   if (!base) {
     const emptyTree = hash(tip.length === 40 ? 'sha1' : 'sha256', 'tree 0\0', 'hex');
     return (await repository.objects.commitOf(`${tip}^`)) ?? emptyTree;

@@ -4,6 +4,7 @@ import type { repositoryTools } from '../../../schemas/tools/repository.ts';
 import type { Repository } from '../repository.ts';
 import { gitActivity } from './activity.ts';
 import { gitBlame } from './blame.ts';
+import { gitChanges } from './changes.ts';
 import { countWords } from './count-words.ts';
 import { gitDiff } from './diff.ts';
 import { gitEdits } from './edits.ts';
@@ -27,6 +28,7 @@ const implementations: {
   search_code: searchCode,
   git_log: gitLog,
   git_diff: gitDiff,
+  git_changes: gitChanges,
   git_merge_base: gitMergeBase,
   git_parents: gitParents,
   git_blame: gitBlame,

@@ -2,7 +2,7 @@ import { decodePatch, type Patch } from '../history/patches.ts';
 import { isUtf16, LARGEST_FILE, type Repository } from '../repository.ts';
 
 /** Comparing takes the square of this many changed lines. */
-const MOST_EDITS = 2000;
+export const MOST_EDITS = 2000;
 const BINARY = /^index ([\da-f]+)\.\.([\da-f]+).*\nBinary files .* differ\n/m;
 
 async function contentOf({ objects }: Repository, id: string): Promise<Buffer | undefined> {
