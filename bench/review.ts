@@ -1,19 +1,16 @@
+/** The review agent alone, on generated changes. */
 import { reviewChange } from '../agents/review/graph.ts';
 import { ReviewCodeEvent } from '../schemas/events.ts';
 import { toolHub } from '../test/support/tool-hub.ts';
 
 const LINES_PER_FILE = 200;
-const FILES_PER_PAGE = 16;
-const RUNS = 500;
+const FILES_PER_PAGE = 200;
+const RUNS = 200;
 
-function diffOf(first: number, files: number): string {
-  const body = '+  const someRatherLongName = compute(firstArgument, secondArgument, "third");\n'.repeat(
-    LINES_PER_FILE,
-  );
-  const file = (path: string) =>
-    `diff --git a/${path} b/${path}\n--- a/${path}\n+++ b/${path}\n@@ -0,0 +1,${LINES_PER_FILE} @@\n${body}`;
-  return Array.from({ length: files }, (_, index) => file(`src/${first + index}.ts`)).join('');
-}
+const text = Array.from(
+  { length: LINES_PER_FILE },
+  (_, line) => `const someRatherLongName${line} = compute(firstArgument, secondArgument, "third");\n`,
+).join('');
 
 const event = ReviewCodeEvent.parse({
   type: 'review_code',
@@ -26,11 +23,19 @@ const event = ReviewCodeEvent.parse({
 });
 
 function review(files: number) {
-  const git_diff = ({ page }: { page: number }) => {
+  const git_changes = ({ page }: { page: number }) => {
     const end = Math.min(files, page + FILES_PER_PAGE);
-    return { diff: diffOf(page, end - page), omitted: [], next_page: end < files ? end : undefined };
+    return {
+      files: Array.from({ length: end - page }, (_, index) => ({
+        path: `src/${page + index}.ts`,
+        content: 'whole' as const,
+        text,
+        added: [[1, LINES_PER_FILE] as [number, number]],
+      })),
+      next_page: end < files ? end : undefined,
+    };
   };
-  return reviewChange(event, toolHub({ git_diff }));
+  return reviewChange(event, toolHub({ git_changes }));
 }
 
 await review(1);

@@ -17,6 +17,7 @@ import { addKeys } from './commands/keys.ts';
 import { addLsp } from './commands/lsp.ts';
 import { addMcp } from './commands/mcp.ts';
 import { addRepositoryCommands } from './commands/repository.ts';
+import { addReview } from './commands/review.ts';
 import { addRoute } from './commands/route.ts';
 import { addSend } from './commands/send.ts';
 import { addServe } from './commands/serve.ts';
@@ -57,6 +58,7 @@ addExplain(program);
 addDiagnose(program);
 addRepositoryCommands(program);
 addBisect(program);
+addReview(program);
 
 // A reader such as `head` has simply seen enough.
 process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? 0 : 1));

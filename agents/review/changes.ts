@@ -25,10 +25,19 @@ function completer(hub: Hub, isWanted: (path: string) => boolean) {
   return async (changed: ChangedFile): Promise<Changed> => {
     const { path, added, isNew, patch } = changed;
     if (patch.isBinary) return { file: { path, added }, unread: 'binary' };
-    if (isNew) return { file: { path, text: added.map(({ text }) => `${text}\n`).join(''), added: added.map(({ line }) => line) } };
+    if (isNew)
+      return {
+        file: {
+          path,
+          text: added.map(({ text }) => `${text}\n`).join(''),
+          added: added.map(({ line }) => line),
+        },
+      };
     const mayRead = added.length > 0 && isWanted(path) && filesRead++ < MOST_FILES_READ;
     const text = mayRead ? await textAfter(changed, hub) : undefined;
-    return { file: text === undefined ? { path, added } : { path, text, added: added.map(({ line }) => line) } };
+    return {
+      file: text === undefined ? { path, added } : { path, text, added: added.map(({ line }) => line) },
+    };
   };
 }
 
@@ -39,7 +48,8 @@ async function* fromGitDiff(base: string | undefined, { team }: Rules, hub: Hub)
     const answer: ToolResult<'git_diff'> = await hub.call('git_diff', { base, context: 0, page });
     // What the project hides from agents is neither counted nor named.
     for (const { path, reason } of answer.omitted)
-      if (reason !== 'denied') yield { file: { path, added: [] }, unread: reason === 'secret' ? 'binary' : reason };
+      if (reason !== 'denied')
+        yield { file: { path, added: [] }, unread: reason === 'secret' ? 'binary' : reason };
     const decoded = new Map(filesIn(answer.utf16_diff ?? '').map((file) => [file.path, file]));
     for (const file of filesIn(answer.diff)) yield complete(decoded.get(file.path) ?? file);
     page = answer.next_page;
@@ -47,9 +57,16 @@ async function* fromGitDiff(base: string | undefined, { team }: Rules, hub: Hub)
 }
 
 /** The changed files. They are fetched a page at a time, so that only one page is ever in memory. */
-export async function* changesOf({ diff, refs }: ReviewCodeEvent, rules: Rules, hub: Hub): AsyncGenerator<Changed> {
+export async function* changesOf(
+  { diff, refs }: ReviewCodeEvent,
+  rules: Rules,
+  hub: Hub,
+): AsyncGenerator<Changed> {
   if (diff !== undefined) {
-    const complete = completer(hub, (path) => hub.has('git_changes') || rules.team.some((rule) => rule.appliesTo(path)));
+    const complete = completer(
+      hub,
+      (path) => hub.has('git_changes') || rules.team.some((rule) => rule.appliesTo(path)),
+    );
     for (const file of filesIn(diff)) yield complete(file);
     return;
   }

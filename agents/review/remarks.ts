@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import type { Finding } from '../../schemas/report.ts';
+import { isSecretPath } from '../../text/secrets/paths.ts';
 import { oneLine } from '../../text/wording.ts';
 import { isForeign } from '../analysis/review/file-kinds.ts';
+import { addedLinesOf, type FileToCheck } from '../analysis/review/index.ts';
 import type { Hub } from '../kit/agent.ts';
 import { consultModel } from '../model/consult.ts';
-import { addedLinesOf, type FileToCheck } from '../analysis/review/index.ts';
-import { isSecretPath } from '../../text/secrets/paths.ts';
 
 const TASK =
   'These are the lines that a change adds, by file and line number. Report up to five defects that you are sure of, each on one of these lines: wrong logic, lost errors, security holes. Say nothing of style. An empty list is a good answer.';

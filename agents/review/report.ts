@@ -56,7 +56,9 @@ export function reportOn({ review, refusal }: Outcome, ruleProblems: Finding[]):
       ...section('Silenced', gravestFirst(silenced).map(describeSilence)),
       ...section('Left out', [
         ...(hidden > 0 ? [`${counted(hidden, 'more finding')}, which will show as these are fixed`] : []),
-        ...gaps.toSorted((a, b) => Number(b.isUnread) - Number(a.isUnread)).map(({ file, reason }) => `\`${file}\`: ${reason}`),
+        ...gaps
+          .toSorted((a, b) => Number(b.isUnread) - Number(a.isUnread))
+          .map(({ file, reason }) => `\`${file}\`: ${reason}`),
       ]),
       ...section('Checked', review.coverage),
       ...howToSilence(shown),

@@ -49,7 +49,71 @@ describe('the review agent', () => {
       title: 'Nothing found in 1 changed file',
       all_clear: true,
       findings: [],
+      evidence: [
+        {
+          title: 'Checked',
+          items: [/^Secrets.* 1 file$/, /for JavaScript/].map((text) => expect.stringMatching(text)),
+        },
+      ],
     });
+  });
+
+  it('finds a key that replaces another, and a token in a file that no agent may read', async () => {
+    const key = (letter: string) =>
+      `-----BEGIN ${'PRIVATE'} KEY-----\n${`${letter.repeat(64)}\n`.repeat(3)}-----END PRIVATE KEY-----\n`;
+    const report = await reviewOf(
+      { 'key.txt': key('A'), 'old.txt': key('C'), 'a.env': `OLD=${TOKEN}\n` },
+      {
+        'key.txt': key('B'),
+        'old.txt': `${key('C')}\n\n`,
+        'a.env': null,
+        'a.txt': `OLD=${TOKEN}\n`,
+        '.env': `\nB=${TOKEN.replace('a', 'b')}`,
+      },
+    );
+    expect(places(report)).toEqual([
+      'secret .env 2',
+      'secret a.txt 1',
+      'secret key.txt 2',
+      'secret-file .env',
+    ]);
+  });
+
+  it('takes no line for new because its ending or its file’s name has changed', async () => {
+    const code = 'debugger;\n'.repeat(9);
+    const report = await reviewOf(
+      { 'a.js': code, 'b.js': `run();\n${code}` },
+      { 'a.js': code.replaceAll('\n', '\r\n'), 'b.js': null, 'c d.js': `run();\n${code}debugger;\n` },
+    );
+    expect(places(report)).toEqual(['debugger c d.js 11']);
+  });
+
+  it('searches the added lines of a file that is too large to be given whole', async () => {
+    const rows = 'some,rather,ordinary,row\n'.repeat(50_000);
+    const report = await reviewOf(
+      { 'a.csv': rows },
+      { 'a.csv': `${rows}${TOKEN}\n`, 'b.csv': rows.replaceAll(',', ';'.repeat(30)) },
+    );
+    expect(places(report)).toEqual(['secret a.csv 50001']);
+    expect(report.evidence[0].items).toEqual(['`b.csv`: too large']);
+  });
+
+  it('lists what a change silences, and takes no silence without a reason or for another rule', async () => {
+    const code = `run('${TOKEN}'); // signalbox-ignore[secret] revoked in March
+/* signalbox-ignore[other, secret]: from the vendor's manual */
+run('${TOKEN}');
+run('${TOKEN}'); /* signalbox-ignore[secret] */
+run('${TOKEN}'); // signalbox-ignore[debugger] wrong rule
+run(); // signalbox-ignore[secret] for this line only
+run('${TOKEN}');
+`;
+    const report = await reviewOf({}, { 'a.js': code });
+    expect(places(report)).toEqual(['secret a.js 4', 'secret a.js 5', 'secret a.js 7']);
+    expect(report.findings[0].message).toContain('give a reason');
+    expect(report.evidence[0].items).toEqual([
+      '`a.js:1`, the error `secret`: revoked in March',
+      "`a.js:3`, the error `secret`: from the vendor's manual",
+    ]);
   });
 
   it('reports a leaked secret without repeating it, the worst first', async () => {
@@ -195,6 +259,25 @@ describe('the team’s own rules', () => {
     ]);
   });
 
+  it('say so if their files match nothing', async () => {
+    const rule = (files: string) =>
+      `id: "${files}"\nlanguage: js\nfiles: ["${files}"]\nrule: { kind: regex }\n`;
+    const rules = ['src', '/src/**', 'src/**', './src/*.js', '**/*.+(js|ts)'].map(rule).join('---\n');
+    const { findings } = await reviewOf({ [RULE_PATH]: rules, 'src/a.js': '' }, { README: 'Hello' });
+    expect(findings.map(({ file, message }: any) => `${file} ${message.split('`')[1]}`)).toEqual([
+      `${RULE_PATH} src`,
+      `${RULE_PATH} /src/**`,
+    ]);
+  });
+
+  it('apply to more files than a run has calls', async () => {
+    const files = (more: string) =>
+      Object.fromEntries(Array.from({ length: 510 }, (_, at) => [`${at}.css`, `a${at} {}\n${more}`]));
+    const rule = 'id: x\nlanguage: css\nrule: { kind: important }\n';
+    const report = await reviewOf({ ...files(''), [RULE_PATH]: rule }, files('b { top: 0 !important }\n'));
+    expect(report.title).toBe('510 warnings in 510 changed files');
+  });
+
   it('are reported when broken, while the others still run', async () => {
     const broken = [
       'a: [',
@@ -241,9 +324,10 @@ describe('files that are not UTF-8', () => {
       { 'a.js': Buffer.from('// größer', 'latin1'), 'b.ps1': utf16('exit').subarray(2) },
     );
     expect(report.title).toContain('not all was checked');
+    expect(report.all_clear).toBe(false);
     expect(report.evidence[0].items).toEqual([
-      expect.stringMatching(/a\.js.*not UTF-8/),
       expect.stringMatching(/b\.ps1.*as text/),
+      expect.stringMatching(/a\.js.*not UTF-8/),
     ]);
   });
 });

@@ -1,7 +1,14 @@
 import { BadInput } from '../../schemas/errors.ts';
 import type { ReviewCodeEvent } from '../../schemas/events.ts';
 import type { Finding } from '../../schemas/report.ts';
-import { idleRules, loadRules, NO_RULES, RULES_HOME, type Review, type Rules } from '../analysis/review/index.ts';
+import {
+  idleRules,
+  loadRules,
+  NO_RULES,
+  type Review,
+  RULES_HOME,
+  type Rules,
+} from '../analysis/review/index.ts';
 import type { Hub } from '../kit/agent.ts';
 import { unlessRefused } from '../kit/optional.ts';
 

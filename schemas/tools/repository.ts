@@ -23,7 +23,7 @@ export type Commit = z.infer<typeof Commit>;
 
 export const ChangedText = z.object({
   path: z.string(),
-  id: z.string().describe('Of its content'),
+  id: z.string().optional().describe('Of its content, unless that is secret'),
   content: z
     .enum(['whole', 'added_lines', 'masks', 'unchanged', 'binary', 'too_large'])
     .describe(

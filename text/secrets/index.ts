@@ -65,5 +65,9 @@ export const masksIn = (text: string): Secret[] =>
 export const onlyMasks = (text: string): string =>
   maskSecrets(text)
     .split('\n')
-    .map((line) => masksIn(line).map(({ start, end }) => line.slice(start, end)).join(' '))
+    .map((line) =>
+      masksIn(line)
+        .map(({ start, end }) => line.slice(start, end))
+        .join(' '),
+    )
     .join('\n');

@@ -54,7 +54,10 @@ export class GitFailure extends Error {
 
 /** Runs git in one repository. Text from outside goes in only as a resolved id, after `--` or as input. */
 export class Git {
-  constructor(readonly dir: string) {}
+  constructor(
+    readonly dir: string,
+    private readonly environment: NodeJS.ProcessEnv = ENVIRONMENT,
+  ) {}
 
   start(args: string[], { config, env, signal }: GitOptions = {}): ChildProcessWithoutNullStreams {
     const settings = Object.entries({ ...CONFIG, ...config });
@@ -64,7 +67,7 @@ export class Git {
     ]);
     const child = spawn('git', ['-C', this.dir, ...args], {
       env: {
-        ...ENVIRONMENT,
+        ...this.environment,
         // A damaged mirror must not be taken for part of a repository around it.
         GIT_CEILING_DIRECTORIES: resolve(this.dir, '..'),
         GIT_CONFIG_COUNT: `${settings.length}`,

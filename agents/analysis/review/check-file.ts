@@ -65,7 +65,8 @@ function onAddedLines(findings: Finding[], { added }: Source): Finding[] {
 export function checkFile(file: FileToCheck, rules: Rules, linted: Finding[] = []): FileResult {
   const isSecret = isSecretPath(file.path);
   if (file.added?.length === 0) return { findings: isSecret ? [secretFile(file.path)] : [], silenced: [] };
-  if (isSecret) return { findings: [secretFile(file.path), ...secretsIn(sourceOf(file, onlyMasks))], silenced: [] };
+  if (isSecret)
+    return { findings: [secretFile(file.path), ...secretsIn(sourceOf(file, onlyMasks))], silenced: [] };
 
   const source = sourceOf(file, maskSecrets);
   const { path, text, added } = source;

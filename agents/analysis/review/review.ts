@@ -29,8 +29,11 @@ const shouldBeText = (path: string) => isSource(path) || isConfiguration(path) |
 const listed = (names: Iterable<string>) => new Intl.ListFormat('en-GB').format(names);
 
 export function changedOf({ path, id, content, text, added }: ChangedText): Changed {
-  if (content === 'binary' || content === 'too_large') return { file: { path, added: [] }, id, unread: content };
-  const numbers = added.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, index) => first + index));
+  if (content === 'binary' || content === 'too_large')
+    return { file: { path, added: [] }, id, unread: content };
+  const numbers = added.flatMap(([first, last]) =>
+    Array.from({ length: last - first + 1 }, (_, index) => first + index),
+  );
   if (content !== 'added_lines') return { file: { path, text, added: numbers }, id };
   const lines = text.split('\n');
   return { file: { path, added: numbers.map((line) => ({ line, text: lines[line - 1] ?? '' })) }, id };
@@ -70,7 +73,8 @@ export class Review {
       this.#counts.parsed++;
       this.#languages.add(language);
     }
-    if (file.text !== undefined) for (const rule of this.rules.team) if (rule.appliesTo(path)) this.applied.add(rule);
+    if (file.text !== undefined)
+      for (const rule of this.rules.team) if (rule.appliesTo(path)) this.applied.add(rule);
   }
 
   /** Such as "1 error, 2 warnings in 5 changed files". */

@@ -25,7 +25,12 @@ function findingFor(
   const mayBeMadeUp = isIllustration(path) || MADE_UP.test(text);
   const guess = GUESSES[kind];
   if (guess) {
-    if (mayBeMadeUp || isForeign(path) || isSecretPath(path) || (kind === 'url-password' && LOCAL_HOST.test(after)))
+    if (
+      mayBeMadeUp ||
+      isForeign(path) ||
+      isSecretPath(path) ||
+      (kind === 'url-password' && LOCAL_HOST.test(after))
+    )
       return undefined;
     return {
       severity: 'warning',
@@ -49,7 +54,9 @@ function replacedKeys({ text, added }: Source): AddedLine[] {
   return text.split('\n').flatMap((armour, index, lines) => {
     if (!armour.endsWith(KEY_MASK) || changed.has(index + 1)) return [];
     // The first line of an OpenSSH key is always the same.
-    const line = [index + 2, index + 3].find((each) => changed.has(each) && /^[ +-]?$/.test(lines[each - 1] ?? ''));
+    const line = [index + 2, index + 3].find(
+      (each) => changed.has(each) && /^[ +-]?$/.test(lines[each - 1] ?? ''),
+    );
     return line ? { line, text: armour } : [];
   });
 }

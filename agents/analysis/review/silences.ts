@@ -29,10 +29,7 @@ function linesOf({ text, added }: Source): (string | undefined)[] {
 }
 
 /** Sets apart the findings that a comment silences. One that gives no reason silences nothing. */
-export function applySilences(
-  all: Finding[],
-  source: Source,
-): { findings: Finding[]; silenced: Silenced[] } {
+export function applySilences(all: Finding[], source: Source): { findings: Finding[]; silenced: Silenced[] } {
   if (all.length === 0) return { findings: all, silenced: [] };
   const lines = linesOf(source);
   const findings: Finding[] = [];
@@ -41,7 +38,8 @@ export function applySilences(
     const { line = 1, rule = '', message } = finding;
     const above = lines[line - 2] ?? '';
     const reason =
-      reasonIn(lines[line - 1] ?? '', rule) ?? (ONLY_A_COMMENT.test(above) ? reasonIn(above, rule) : undefined);
+      reasonIn(lines[line - 1] ?? '', rule) ??
+      (ONLY_A_COMMENT.test(above) ? reasonIn(above, rule) : undefined);
     if (reason) silenced.push({ ...finding, suggestion: undefined, reason });
     else if (reason === undefined) findings.push(finding);
     else

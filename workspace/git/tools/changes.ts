@@ -9,7 +9,7 @@ import { type Added, addedBetween, addedIn, allOf } from './added-lines.ts';
 import { startOf } from './diff.ts';
 import { PLAIN_DIFF } from './log.ts';
 
-const PAGE = { files: 200, bytes: 2 ** 20 };
+const PAGE = { files: 200, bytes: 4 * 2 ** 20 };
 /** Of a larger file, only the added lines are given. */
 const LARGEST_WHOLE = 2 ** 20;
 
@@ -27,7 +27,10 @@ interface Change {
 type Ends = [from: string, to: string];
 
 /** Finding renames can take seconds, and every page needs the list. The size counts files. */
-const listings = new LRUCache<string, Change[]>({ maxSize: 200_000, sizeCalculation: ({ length }) => length + 1 });
+const listings = new LRUCache<string, Change[]>({
+  maxSize: 200_000,
+  sizeCalculation: ({ length }) => length + 1,
+});
 
 const isFile = (mode = '') => mode.includes('100');
 
@@ -51,7 +54,10 @@ async function patchesFor({ git, signal }: Repository, ends: Ends, changes: Chan
   const paths = new Set(changes.flatMap(({ from, path }) => [from, path]));
   if (paths.size === 0) return patches;
   const options = [...PLAIN_DIFF, '--unified=0', '--full-index', '--ignore-cr-at-eol'];
-  const output = git.stream(['diff-tree', '-r', ...options, ...ends, '--', ...paths], { config: CONFIG, signal });
+  const output = git.stream(['diff-tree', '-r', ...options, ...ends, '--', ...paths], {
+    config: CONFIG,
+    signal,
+  });
   for await (const patch of patchesOf(output)) {
     const header = Buffer.concat(patch.lines.slice(0, 16)).toString('latin1');
     patches.set(/^index ([\da-f]+\.\.[\da-f]+)/m.exec(header)?.[1] ?? '', patch);
@@ -67,7 +73,8 @@ async function textOf(repository: Repository, id: string): Promise<string | unde
 function inPlace({ ranges, texts }: Added): string {
   const lines: string[] = [];
   let next = 0;
-  for (const [first, last] of ranges) for (let line = first; line <= last; line++) lines[line - 1] = texts[next++] ?? '';
+  for (const [first, last] of ranges)
+    for (let line = first; line <= last; line++) lines[line - 1] = texts[next++] ?? '';
   return lines.join('\n');
 }
 
@@ -75,7 +82,9 @@ type Sized = Change & { size: number };
 
 async function read(repository: Repository, change: Sized, patch: Patch | undefined): Promise<ChangedText> {
   const { path, id, oldId, size } = change;
-  const without = (content: ChangedText['content']) => ({ path, id, content, text: '', added: [] });
+  // A short secret could be guessed from its id.
+  const named = isSecretPath(path) ? { path } : { path, id };
+  const without = (content: ChangedText['content']) => ({ ...named, content, text: '', added: [] });
   if (id === oldId) return without('unchanged');
   if (patch && patch.bytes > LARGEST_FILE) return without('too_large');
 
@@ -96,12 +105,16 @@ async function read(repository: Repository, change: Sized, patch: Patch | undefi
   const isWhole = text !== undefined && size <= LARGEST_WHOLE;
   const shown = isWhole ? text : inPlace(added);
   return isSecretPath(path)
-    ? { path, id, content: 'masks', text: onlyMasks(shown), added: added.ranges }
-    : { path, id, content: isWhole ? 'whole' : 'added_lines', text: shown, added: added.ranges };
+    ? { ...named, content: 'masks', text: onlyMasks(shown), added: added.ranges }
+    : { ...named, content: isWhole ? 'whole' : 'added_lines', text: shown, added: added.ranges };
 }
 
 /** One page of what lies between two trees or commits, which are given by their ids. */
-export async function changesBetween(repository: Repository, ends: Ends, page: number): Promise<ToolResult<'git_changes'>> {
+export async function changesBetween(
+  repository: Repository,
+  ends: Ends,
+  page: number,
+): Promise<ToolResult<'git_changes'>> {
   const { policy, objects } = repository;
   const key = ends.join();
   const listed = listings.get(key) ?? (await listChanges(repository, ends));
@@ -118,11 +131,13 @@ export async function changesBetween(repository: Repository, ends: Ends, page: n
   );
   let bytes = 0;
   const chosen = candidates.filter(({ size }, index) => {
-    bytes += size;
+    // Most large files are binary or change little, and give no text.
+    bytes += Math.min(size, PAGE.bytes / 2);
     return index === 0 || bytes <= PAGE.bytes;
   });
 
-  const needsGit = ({ id, oldId, size }: Sized) => id !== oldId && (oldId !== undefined || size > LARGEST_FILE);
+  const needsGit = ({ id, oldId, size }: Sized) =>
+    id !== oldId && (oldId !== undefined || size > LARGEST_FILE);
   const patches = await patchesFor(repository, ends, chosen.filter(needsGit));
   const patchOf = ({ id, oldId = '0'.repeat(id.length) }: Change) => patches.get(`${oldId}..${id}`);
   const files = await Promise.all(chosen.map((change) => read(repository, change, patchOf(change))));

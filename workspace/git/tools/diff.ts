@@ -9,12 +9,13 @@ import { utf16Diff } from './utf16-diff.ts';
 
 const PAGE_BYTES = 256 * 2 ** 10;
 
+/** The empty tree's id, in the repository that `id` is from. */
+export const emptyTreeLike = (id: string): string =>
+  hash(id.length === 40 ? 'sha1' : 'sha256', 'tree 0\0', 'hex');
+
 /** Where `tip` left `base`, or else its parent. */
 export async function startOf(repository: Repository, tip: string, base?: string): Promise<string> {
-  if (!base) {
-    const emptyTree = hash(tip.length === 40 ? 'sha1' : 'sha256', 'tree 0\0', 'hex');
-    return (await repository.objects.commitOf(`${tip}^`)) ?? emptyTree;
-  }
+  if (!base) return (await repository.objects.commitOf(`${tip}^`)) ?? emptyTreeLike(tip);
   return forkPointOf(repository, tip, base);
 }
 
