@@ -1,10 +1,16 @@
 import { z } from 'zod';
+import { PullRequestRef } from '../events.ts';
+import { CommitId } from '../names.ts';
 import { Severity } from '../report.ts';
 
 export const BuildFailure = z.object({
   trace_id: z.string(),
   file: z.string().describe('From the root of the repository'),
-  line: z.int().positive().describe('In the commit that was built'),
+  line: z.int().positive().describe('In the code that was built'),
+  merge: PullRequestRef.pick({ target_branch: true, base_commit: true })
+    .extend({ commit: CommitId.optional().describe('The merge that was built, if the build said') })
+    .optional()
+    .describe('For a pull request, whose build may have merged its target in and so moved the line'),
   severity: Severity,
   verdict: z.string().optional(),
   message: z.string(),
@@ -13,7 +19,7 @@ export type BuildFailure = z.infer<typeof BuildFailure>;
 
 export const BranchBuild = z.object({
   state: z.enum(['failed', 'aborted', 'passed']).describe("The worst of the commit's jobs"),
-  commit: z.string(),
+  commit: CommitId.optional(),
   trace_id: z.string(),
   title: z.string().describe("The report's answer, or until there is one, the event's title"),
   verdict: z.string().optional(),

@@ -11,7 +11,7 @@ export type LoginSource = () => Promise<Login>;
 const PATIENCE_MS = 10_000;
 
 /** The server's login to a hub, and what is known of how that hub answers. */
-export class HubSession extends EventEmitter<{ status: [HubStatus] }> {
+export class HubSession extends EventEmitter<{ login: []; status: [HubStatus] }> {
   consoleUrl: string | undefined;
   #status: HubStatus = { state: 'signed_out' };
   #source: LoginSource | undefined;
@@ -32,6 +32,7 @@ export class HubSession extends EventEmitter<{ status: [HubStatus] }> {
   use(source: LoginSource | undefined): Promise<HubStatus> {
     this.#source = source;
     this.consoleUrl = undefined;
+    this.emit('login');
     return this.check();
   }
 
