@@ -3,9 +3,11 @@ import { Link, useSearchParams } from 'react-router';
 import { PAGES } from '../../schemas/api/pages.ts';
 import type { TraceSummary } from '../../schemas/api/traces.ts';
 import { LIVE_MS, useApi } from '../api/queries.ts';
+import { searchUrl } from '../parts/build-names.tsx';
 import { Filter, ProjectFilter } from '../parts/filters.tsx';
 import { Lamp } from '../parts/marks.tsx';
 import { PageHeader } from '../parts/page.tsx';
+import { Pager } from '../parts/pager.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
 import { TraceTable } from '../parts/trace-table.tsx';
 import { entriesOf, OUTCOMES, TYPES } from '../parts/vocabulary.ts';
@@ -15,10 +17,22 @@ const PAGE_SIZE = 50;
 const optionsOf = (names: Record<string, { label: string }>) =>
   entriesOf(names).map(([value, { label }]): [string, string] => [value, label]);
 
+const NotFound = ({ q, project }: { q: string; project?: string }) => (
+  <Empty title="No trace matches" Icon={SearchX}>
+    Search by the whole name of an issue, pull request, commit, build, job, service or alert, or paste its
+    address.{' '}
+    {project ? (
+      <Link to={searchUrl(q, undefined)}>Search all projects</Link>
+    ) : (
+      <Link to={PAGES.traces}>Show all traces</Link>
+    )}
+  </Empty>
+);
+
 function Nothing({ isFiltered }: { isFiltered: boolean }) {
   return isFiltered ? (
     <Empty title="No trace matches" Icon={SearchX}>
-      A search takes a whole name, not a part of one. <Link to={PAGES.traces}>Show all traces</Link>
+      <Link to={PAGES.traces}>Show all traces</Link>
     </Empty>
   ) : (
     <Empty title="No traces yet">
@@ -35,7 +49,6 @@ export function Traces() {
     { ...filters, before, limit: PAGE_SIZE },
     { everyMs: before ? false : LIVE_MS },
   );
-  const pageFrom = (start: Record<string, string>) => `?${new URLSearchParams({ ...filters, ...start })}`;
   const older = list.data?.traces[PAGE_SIZE - 1]?.cursor;
 
   return (
@@ -51,7 +64,11 @@ export function Traces() {
       <Loaded query={list}>
         {({ traces }) =>
           traces.length === 0 ? (
-            <Nothing isFiltered={params.size > 0} />
+            filters.q ? (
+              <NotFound q={filters.q} project={filters.project} />
+            ) : (
+              <Nothing isFiltered={params.size > 0} />
+            )
           ) : (
             <div className="card flush">
               <TraceTable traces={traces} />
@@ -59,18 +76,7 @@ export function Traces() {
           )
         }
       </Loaded>
-      <div className="row">
-        {before && (
-          <Link className="button" to={pageFrom({})}>
-            Newest
-          </Link>
-        )}
-        {older && (
-          <Link className="button" to={pageFrom({ before: String(older) })}>
-            Older
-          </Link>
-        )}
-      </div>
+      <Pager older={older} />
     </>
   );
 }

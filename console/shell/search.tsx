@@ -1,11 +1,17 @@
 import { Search as SearchIcon } from 'lucide-react';
 import { useEffect, useRef } from 'react';
-import { Form, useSearchParams } from 'react-router';
+import { Form } from 'react-router';
 import { PAGES } from '../../schemas/api/pages.ts';
+import { useFilter } from '../parts/filters.tsx';
 
 export function Search() {
   const input = useRef<HTMLInputElement>(null);
-  const sought = useSearchParams()[0].get('q') ?? '';
+  const [[sought], [project]] = [useFilter('q'), useFilter('project')];
+
+  // The box follows the address, but stays the same element, and so keeps the focus.
+  useEffect(() => {
+    if (input.current) input.current.value = sought;
+  }, [sought]);
 
   useEffect(() => {
     function focusOnSlash(event: KeyboardEvent) {
@@ -21,16 +27,15 @@ export function Search() {
     <Form action={PAGES.traces} className="search" role="search">
       <SearchIcon />
       <input
-        key={sought}
         ref={input}
         type="search"
         name="q"
-        defaultValue={sought}
         aria-label="Find a trace"
-        placeholder="Trace, #34, SHOP-12, commit, job#5"
+        placeholder="#34, SHOP-12, commit, job#5, trace or URL"
         autoComplete="off"
         spellCheck={false}
       />
+      {project && <input type="hidden" name="project" value={project} />}
       <kbd>/</kbd>
     </Form>
   );

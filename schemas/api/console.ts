@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { References } from '../events.ts';
 import { Report } from '../report.ts';
+import { TestCase, TestReport } from '../test-report.ts';
 import { Principal } from './access.ts';
 import { OUTCOMES, RECORD_KINDS, TraceSummary } from './traces.ts';
 
@@ -76,12 +77,24 @@ export const PostedReport = z.object({
 });
 export type PostedReport = z.infer<typeof PostedReport>;
 
+export const FailedTests = TestReport.pick({ total: true, failed: true }).extend({
+  failures: z
+    .array(
+      TestCase.pick({ class_name: true, name: true, job: true }).extend({
+        retried: z.boolean().describe('It passed on a retry, and does not count as failed'),
+      }),
+    )
+    .describe('All that the event names'),
+});
+export type FailedTests = z.infer<typeof FailedTests>;
+
 export const TraceSteps = TraceSummary.extend({
   event: z
     .object({
       url: z.string().optional(),
       refs: References,
       status: z.string().optional(),
+      tests: FailedTests.optional(),
       asked_by: z.string().optional(),
     })
     .optional(),

@@ -17,7 +17,7 @@ export const QuarantinedTest = TestName.extend({
 });
 export type QuarantinedTest = z.infer<typeof QuarantinedTest>;
 
-const BuildOfTrace = z.object({
+export const BuildOfTrace = z.object({
   trace_id: TraceId,
   time: Timestamp,
   job: z.string().optional(),

@@ -24,8 +24,10 @@ export const Machines = z.object({
       ...machine,
       leads: z.boolean().describe('It seals and expires the journal for all'),
       projects: z.array(z.string()).describe('Those that it owns'),
+      backlog: z.int().describe('Their runs and replies that are still to do'),
     }),
   ),
+  pools: z.array(z.string()).describe('Those in the config, whether they have a worker or not'),
   workers: z.array(WorkerStatus),
 });
 export type Machines = z.infer<typeof Machines>;

@@ -53,7 +53,7 @@ export async function completeWith(repository: Repository, event: Event): Promis
     ...event,
     visibility,
     from_fork: pull.fromFork,
-    url: event.url ?? pull.url,
+    url: event.url ?? (event.type === 'review_code' ? pull.url : undefined),
     refs: {
       ...refs,
       repository: refs.repository ?? pull.repository,

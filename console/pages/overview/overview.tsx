@@ -4,6 +4,7 @@ import type { Overview as Sums } from '../../../schemas/api/console.ts';
 import { PAGES, PERIODS } from '../../../schemas/api/pages.ts';
 import { counted } from '../../../text/wording.ts';
 import { LIVE_MS, useApi, useMay } from '../../api/queries.ts';
+import { Figure } from '../../parts/figure.tsx';
 import { ProjectFilter, useFilter } from '../../parts/filters.tsx';
 import { compact, duration } from '../../parts/format.ts';
 import { PageHeader } from '../../parts/page.tsx';
@@ -30,14 +31,6 @@ function NeedsAPerson({ sums: { approvals, dead_letters } }: { sums: Sums }) {
     </section>
   );
 }
-
-const Figure = ({ label, value, note }: { label: string; value: string; note: string }) => (
-  <div className="card">
-    <dt>{label}</dt>
-    <dd>{value}</dd>
-    <dd className="muted">{note}</dd>
-  </div>
-);
 
 function Figures({ sums: { slots, reply_ms, backlog, spending } }: { sums: Sums }) {
   const events = slots.reduce((sum, { counts }) => sum + totalOf(counts), 0);

@@ -1,10 +1,12 @@
 import { describeAddress } from '../../../schemas/address.ts';
-import type { PostedReport, Step, TraceSteps } from '../../../schemas/api/console.ts';
+import type { FailedTests, PostedReport, Step, TraceSteps } from '../../../schemas/api/console.ts';
 import { stepIdOf } from '../../../schemas/api/pages.ts';
 import { isAskedFor } from '../../../schemas/asked-for.ts';
-import { statusOf } from '../../../schemas/events.ts';
+import { type Event, statusOf } from '../../../schemas/events.ts';
 import { ofKind, type RecordOf, type TraceRecord } from '../../../schemas/records.ts';
+import type { TestCase, TestReport } from '../../../schemas/test-report.ts';
 import { describeRecord } from '../../../text/describe.ts';
+import { traitsOf } from '../../basics/event-types.ts';
 import type { Principal } from '../../policy/access/principal.ts';
 import { describableTo, isWithheldFrom } from '../../policy/access/withheld.ts';
 import { openReply } from '../../policy/destinations.ts';
@@ -59,6 +61,21 @@ function posted(record: RecordOf<'report'>, records: TraceRecord[], isWithheld: 
   return { route, agent, version, report: isWithheld ? undefined : report, deliveries, undeliverable };
 }
 
+/** A stored build that had no address of its own may have its pull request's. */
+function urlOf(event: Event): string | undefined {
+  const { url, refs } = event;
+  const isBorrowed = url === refs.pull_request?.url && traitsOf(event).ownPullRequest === undefined;
+  return isBorrowed ? refs.build?.url : url;
+}
+
+/** What the tests printed is a payload. */
+function namesIn({ total, failed, failures, flaky }: TestReport): FailedTests {
+  const named =
+    (retried: boolean) =>
+    ({ class_name, name, job }: TestCase) => ({ class_name, name, job, retried });
+  return { total, failed, failures: [...failures.map(named(false)), ...flaky.map(named(true))] };
+}
+
 /** What a trace did and said, with no webhook body and no call's input or output. */
 export async function stepsOf(
   parts: { index: Index; journal: Journal },
@@ -72,9 +89,10 @@ export async function stepsOf(
   return {
     ...summary,
     event: event && {
-      url: event.url,
+      url: urlOf(event),
       refs: event.refs,
       status: statusOf(event),
+      tests: event.type === 'test_result' && event.tests ? namesIn(event.tests) : undefined,
       asked_by: isAskedFor(event) ? event.source.user : undefined,
     },
     steps: records

@@ -13,6 +13,7 @@ import type { Worker } from '../../queue/scheduler.ts';
 import { failed, forADay, nextStep, skipped } from '../../queue/steps.ts';
 import { joinWaiting } from '../../queue/storm-tasks.ts';
 import type { Index } from '../../store/index/index.ts';
+import { refOf } from '../../store/index/refs.ts';
 import type { TraceTask } from '../../store/index/tasks.ts';
 import type { Entry, Journal } from '../../store/journal/journal.ts';
 import type { RunRecord } from '../../store/journal/run-record.ts';
@@ -144,7 +145,10 @@ export class Courier implements Worker {
         : nextStep(task, { state: 'done' }, [
             { ...delivery, time: now(), action: outcome.action, url: outcome.posted.url },
           ]);
-    if ('posted' in outcome) step.tasks.push(...settlingAfter(this.parts.setup, outgoing));
+    if ('posted' in outcome) {
+      step.tasks.push(...settlingAfter(this.parts.setup, outgoing));
+      if (outcome.posted.url) step.refs = [refOf(this.parts.keyring, 'url', outcome.posted.url)];
+    }
     if (outcome.inDoubt) {
       const due = Date.now() + RECHECK_AFTER_SETTLES * comments.settleMs;
       step.tasks.push({ ...openReply(task.route, name), name: RECHECK + task.name, storm: task.storm, due });

@@ -2,13 +2,13 @@ import { z } from 'zod';
 import { EventType } from '../../../schemas/events.ts';
 import { Name, TraceId } from '../../../schemas/names.ts';
 import type { RecordKind } from '../../../schemas/records.ts';
-import { parseSearch } from '../../audit/traces/search.ts';
+import { findSought } from '../../audit/traces/find.ts';
+import { parseSearch, SEARCH_FORMS } from '../../audit/traces/search.ts';
 import { stepsOf } from '../../audit/traces/steps.ts';
 import { findTrace, projectsFor } from '../../audit/traces/summary.ts';
 import { type Principal, sees } from '../../policy/access/principal.ts';
 import type { Setup } from '../../policy/setup.ts';
 import type { Index } from '../../store/index/index.ts';
-import { refOf } from '../../store/index/refs.ts';
 import type { Journal } from '../../store/journal/journal.ts';
 import type { Keyring } from '../../store/keys/keyring.ts';
 import { recorded } from './look-up.ts';
@@ -42,13 +42,7 @@ export function traceTools(parts: Parts): EditorTool[] {
     permission: 'view',
     readOnly: true,
     input: z.strictObject({
-      query: z
-        .string()
-        .max(500)
-        .optional()
-        .describe(
-          'A pull request (#34 or its URL), a commit, a build (shop/main#56) or an issue key (SHOP-12)',
-        ),
+      query: z.string().max(500).optional().describe(SEARCH_FORMS),
       type: EventType.optional().describe('With no query, test_result unless set'),
       project: Name.optional(),
       limit: z.int().min(1).max(20).default(5),
@@ -57,18 +51,14 @@ export function traceTools(parts: Parts): EditorTool[] {
       const { query, type, project, limit } = args;
       const own = sees(principal, project) ? parts.setup.project(project)?.name : undefined;
       return recorded(parts, { tool: 'find_traces', args, principal, project: own }, async () => {
-        const sought = query?.trim() ? parseSearch(query) : undefined;
-        const found = parts.index.traces.find({
-          projects: projectsFor(parts, principal, project),
-          type: type ?? (sought ? undefined : 'test_result'),
-          trace: sought?.trace,
-          anyRef: sought?.trace
-            ? undefined
-            : sought?.refs.map(([kind, value]) => refOf(parts.keyring, kind, value)),
-          limit: sought ? limit : MOST_PASSED_OVER,
-        });
-        // What people asked for came by no connection, and is not one more build.
-        const shown = sought ? found : found.filter(({ connection }) => connection).slice(0, limit);
+        const projects = projectsFor(parts, principal, project);
+        const shown = query?.trim()
+          ? await findSought(parts, parseSearch(query), { projects, type, limit })
+          : parts.index.traces
+              .find({ projects, type: type ?? 'test_result', limit: MOST_PASSED_OVER })
+              // What people asked for came by no connection, and is not one more build.
+              .filter(({ connection }) => connection)
+              .slice(0, limit);
         return { traces: await Promise.all(shown.map(({ trace }) => outcomeOf(parts, trace, principal))) };
       });
     },

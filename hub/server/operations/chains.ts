@@ -3,11 +3,13 @@ import { Chain } from '../../../schemas/api/chains.ts';
 import { BadInput, NotFound } from '../../../schemas/errors.ts';
 import { Name } from '../../../schemas/names.ts';
 import { Walk } from '../../audit/chains/walk.ts';
-import { parseSearch, type Sought } from '../../audit/traces/search.ts';
+import { findMeant } from '../../audit/traces/find.ts';
+import { parseSearch, SEARCH_FORMS, type Sought } from '../../audit/traces/search.ts';
 import { findTrace, projectsFor, summarize } from '../../audit/traces/summary.ts';
 import type { Toolbox } from '../../pipeline/runs/tools/toolbox.ts';
 import type { Setup } from '../../policy/setup.ts';
 import type { Index } from '../../store/index/index.ts';
+import type { TraceFilter } from '../../store/index/traces.ts';
 import type { Journal } from '../../store/journal/journal.ts';
 import type { Keyring } from '../../store/keys/keyring.ts';
 import type { Feature } from '../feature.ts';
@@ -21,16 +23,23 @@ interface Parts {
   toolbox: Toolbox;
 }
 
+const MOST_STARTS = 200;
+
 /** The first meaning of a search that any trace has: a ticket, say, before the pull requests that name it. */
-function startOf(walk: Walk, { refs }: Sought, projects: (string | null)[] | undefined) {
-  for (const ref of refs) {
-    const finds = walk.lookUp(ref, projects);
-    const among = new Set(finds.map(({ trace }) => trace.project));
-    if (ref[0] === 'pull_request' && among.size > 1)
+async function startOf(parts: Parts, walk: Walk, { meanings }: Sought, projects: TraceFilter['projects']) {
+  for (const meaning of meanings) {
+    const { ref, repository } = meaning;
+    const meant = await findMeant(parts, meaning, { projects, limit: MOST_STARTS });
+    if (meant.length === 0) continue;
+    const among = [...new Set(meant.map(({ project }) => project))];
+    if (ref[0] === 'pull_request' && !repository && among.length > 1)
       throw new BadInput(
-        `pull request #${ref[1]} exists in ${[...among].map((name) => name ?? 'no project').join(' and ')}; name the project`,
+        `pull request #${ref[1]} exists in ${among
+          .toReversed()
+          .map((name) => name ?? 'no project')
+          .join(' and ')}; name the project`,
       );
-    if (finds.length > 0) return finds;
+    return walk.lookUp(ref, among).filter(({ trace }) => meant.some((each) => each.trace === trace.trace));
   }
   return [];
 }
@@ -42,7 +51,7 @@ export function chains(parts: Parts): Feature {
     summary: 'Give the traces that belong to one story, and why each is linked',
     permission: 'view',
     input: z.object({
-      q: z.string().max(500).describe('A trace id, issue key, pull request, commit or build'),
+      q: z.string().max(500).describe(SEARCH_FORMS),
       project: Name.optional(),
     }),
     output: Chain,
@@ -52,7 +61,7 @@ export function chains(parts: Parts): Feature {
       const walk = new Walk(parts, principal);
       const start = sought.trace
         ? [{ trace: await findTrace(parts, sought.trace, principal), isWeak: false }]
-        : startOf(walk, sought, projectsFor(parts, principal, project));
+        : await startOf(parts, walk, sought, projectsFor(parts, principal, project));
       if (start.length === 0) throw new NotFound(`no trace refers to ${q}`);
 
       const { traces, links } = await walk.from(start);

@@ -4,6 +4,7 @@ import { QuarantineTime } from '../../../schemas/config/gate.ts';
 import type { Project } from '../../../schemas/config/project.ts';
 import { BadInput, NotFound } from '../../../schemas/errors.ts';
 import { CommitId, Name } from '../../../schemas/names.ts';
+import { findMeant } from '../../audit/traces/find.ts';
 import { projectsFor } from '../../audit/traces/summary.ts';
 import type { Chores } from '../../basics/chores.ts';
 import type { Agents } from '../../pipeline/agents/agents.ts';
@@ -18,7 +19,6 @@ import { type Principal, sees } from '../../policy/access/principal.ts';
 import { gateAgents } from '../../policy/routing/routes.ts';
 import type { Setup } from '../../policy/setup.ts';
 import type { Index } from '../../store/index/index.ts';
-import { refOf } from '../../store/index/refs.ts';
 import { actionRecord, recordChange } from '../../store/journal/actions.ts';
 import type { Journal } from '../../store/journal/journal.ts';
 import type { Keyring } from '../../store/keys/keyring.ts';
@@ -45,7 +45,7 @@ const project = Name.optional();
 
 /** The gate's tools, its decisions and trials, and quarantine. */
 export function gate(parts: Parts, history: TestHistory): Feature {
-  const { index, journal, keyring, agents, chores } = parts;
+  const { index, journal, agents, chores } = parts;
   const quarantine = new Quarantine(parts, history);
   const closing = new AbortController();
   parts.toolbox.add({
@@ -81,16 +81,24 @@ export function gate(parts: Parts, history: TestHistory): Feature {
     input: z.object({
       project,
       commit: CommitId.optional(),
+      before: z.coerce.number().int().optional(),
       limit: z.coerce.number().int().min(1).max(200).default(50),
     }),
-    output: z.object({ decisions: z.array(GateDecision) }),
-    async run({ project, commit, limit }, principal) {
+    output: z.object({
+      decisions: z.array(GateDecision),
+      older: z.int().optional().describe('If there are more, pass this as `before`'),
+    }),
+    async run({ project, commit, before, limit }, principal) {
       const [agent = ''] = gateAgents('test_result', agents.declarations());
       const projects = projectsFor(parts, principal, project);
-      const refs = commit ? [refOf(keyring, 'commit', commit)] : [];
-      const traces = index.traces.find({ projects, type: 'test_result', agent, refs, limit });
+      const filter = { projects, type: 'test_result', agent, before, limit: limit + 1 };
+      const found = commit
+        ? await findMeant(parts, { ref: ['commit', commit] }, filter)
+        : index.traces.find(filter);
+      const traces = found.slice(0, limit);
       return {
         decisions: (await Promise.all(traces.map((each) => readDecision(journal, each, agent)))).flat(),
+        older: found.length > limit ? traces.at(-1)?.sequence : undefined,
       };
     },
   });

@@ -8,7 +8,8 @@ import { counted } from '../../../text/wording.ts';
 import type { WorkerPools } from '../../pipeline/workers.ts';
 import { requireWholeHub } from '../../policy/access/whole-hub.ts';
 import type { Ownership } from '../../queue/ownership/ownership.ts';
-import { LEAD, projectOf } from '../../queue/ownership/shares.ts';
+import { LEAD, projectOf, shareOf } from '../../queue/ownership/shares.ts';
+import type { Index } from '../../store/index/index.ts';
 import { actionRecord, recordChange } from '../../store/journal/actions.ts';
 import type { Journal } from '../../store/journal/journal.ts';
 import type { Keyring } from '../../store/keys/keyring.ts';
@@ -17,6 +18,7 @@ import { operation } from '../operation.ts';
 
 interface Parts {
   keyring: Keyring;
+  index: Index;
   journal: Journal;
   ownership: Ownership;
   workers: WorkerPools;
@@ -52,12 +54,17 @@ export function machines(parts: Parts): Feature {
     output: Machines,
     run(_, principal) {
       requireWholeHub(principal);
+      const pending = parts.index.activity.openTasks().filter(({ state }) => state === 'pending');
       return {
         hubs: ownership.members.map(({ shares, ...hub }) => ({
           ...hub,
           leads: shares.includes(LEAD),
           projects: shares.flatMap((share) => (share !== LEAD && projectOf(share)) || []).sort(),
+          backlog: pending
+            .filter(({ project }) => shares.includes(shareOf(project ?? undefined)))
+            .reduce((sum, { count }) => sum + count, 0),
         })),
+        pools: workers.all.map(({ name }) => name),
         workers: workers.all.flatMap((pool) => pool.workers),
       };
     },

@@ -1,11 +1,12 @@
 import { z } from 'zod';
 import { OUTCOMES, TRACE_TYPES, TraceSummary, TraceView } from '../../../schemas/api/traces.ts';
 import { Name, TraceId } from '../../../schemas/names.ts';
-import { parseSearch } from '../../audit/traces/search.ts';
+import { findSought } from '../../audit/traces/find.ts';
+import { parseSearch, SEARCH_FORMS } from '../../audit/traces/search.ts';
 import { findTrace, projectsFor, summarize } from '../../audit/traces/summary.ts';
 import { timelineOf } from '../../audit/traces/view.ts';
+import type { Setup } from '../../policy/setup.ts';
 import type { Index } from '../../store/index/index.ts';
-import { refOf } from '../../store/index/refs.ts';
 import { actionRecord, recordAccess } from '../../store/journal/actions.ts';
 import type { Journal } from '../../store/journal/journal.ts';
 import type { Keyring } from '../../store/keys/keyring.ts';
@@ -13,6 +14,7 @@ import type { Feature } from '../feature.ts';
 import { operation } from '../operation.ts';
 
 interface Parts {
+  setup: Setup;
   keyring: Keyring;
   index: Index;
   journal: Journal;
@@ -25,7 +27,7 @@ export function traces(parts: Parts): Feature {
     summary: 'List traces, newest first',
     permission: 'view',
     input: z.object({
-      q: z.string().max(500).optional().describe('A trace id, issue key, pull request, commit or build'),
+      q: z.string().max(500).optional().describe(SEARCH_FORMS),
       project: Name.optional(),
       type: z.enum(TRACE_TYPES).optional(),
       outcome: z.enum(OUTCOMES).optional(),
@@ -34,15 +36,10 @@ export function traces(parts: Parts): Feature {
     }),
     output: z.object({ traces: z.array(TraceSummary) }),
     async run({ q, project, ...filter }, principal) {
-      const sought = q?.trim() ? parseSearch(q) : undefined;
-      const found = parts.index.traces.find({
-        ...filter,
-        projects: projectsFor(parts, principal, project),
-        trace: sought?.trace,
-        anyRef: sought?.trace
-          ? undefined
-          : sought?.refs.map(([kind, value]) => refOf(parts.keyring, kind, value)),
-      });
+      const wanted = { ...filter, projects: projectsFor(parts, principal, project) };
+      const found = q?.trim()
+        ? await findSought(parts, parseSearch(q), wanted)
+        : parts.index.traces.find(wanted);
       return { traces: await Promise.all(found.map((trace) => summarize(parts, trace, principal))) };
     },
   });

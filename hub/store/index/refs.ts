@@ -17,16 +17,24 @@ const LETTERS = {
   mention: 'm',
   proposal: 'o',
   decision: 'd',
+  url: 'l',
 } as const;
 export type RefKind = keyof typeof LETTERS;
 
 /** People and forges shorten commit ids, so the shortest usual form is what is hashed. */
-const COMMIT_DIGITS = 7;
+export const COMMIT_DIGITS = 7;
+
+/** Less what may differ in a link to the same page: its scheme, its fragment and a last slash. */
+function pageAt(address: string): string {
+  const url = URL.parse(address);
+  return url ? url.host + url.pathname.replace(/\/$/, '') + url.search : address;
+}
 
 /** What the index keeps in place of a reference. A pull request is its number, and a build is `job#number`. */
 export function refOf(keyring: Keyring, kind: RefKind, value: string | number): string {
   const isCommit = kind === 'commit' || kind === 'suspect' || kind === 'proposal';
-  const text = isCommit ? String(value).slice(0, COMMIT_DIGITS).toLowerCase() : String(value);
+  const whole = kind === 'url' ? pageAt(String(value)) : String(value);
+  const text = isCommit ? whole.slice(0, COMMIT_DIGITS).toLowerCase() : whole;
   return LETTERS[kind] + keyring.hash('ref', kind, text).slice(0, 16);
 }
 
@@ -54,6 +62,7 @@ export function refsOf(keyring: Keyring, event: Event): string[] {
     ['issue', issue?.key],
     ['build', build && `${build.job}#${build.number}`],
     ['job', build?.job],
+    ['url', build?.url],
     ['branch', pull_request ? undefined : branch],
     ['service', service],
     ['alertname', traitsOf(event).group?.labels.alertname],
