@@ -2,6 +2,7 @@
 import { Command, CommanderError } from 'commander';
 import { codeOf, messageOf, UsageError } from '../schemas/errors.ts';
 import { VERSION } from '../schemas/version.ts';
+import { addAccuracy } from './commands/accuracy.ts';
 import { addAgent } from './commands/agent.ts';
 import { addApprovals } from './commands/approvals.ts';
 import { addAudit } from './commands/audit.ts';
@@ -42,6 +43,7 @@ const trace = program.command('trace').description('read, follow and re-run what
 addTraceReading(trace);
 
 addAudit(program, trace);
+addAccuracy(program, trace);
 addApprovals(program);
 addRoute(program);
 addDeadLetters(program);

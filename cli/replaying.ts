@@ -38,6 +38,29 @@ export async function replayFromHub(hub: HubClient, id: string, choice: Choice):
   return replayHere(await hub.call<TraceView>('GET', path), choice);
 }
 
+/** Replays a few at a time, with a progress bar. One that is refused, such as a damaged trace, stops no other. */
+export async function replayEach<Item>(
+  items: Item[],
+  replay: (item: Item) => Promise<void>,
+  onRefusal: (item: Item, error: string) => void,
+): Promise<void> {
+  const bar = progressBar('Replaying');
+  const queue = items.values();
+  let done = 0;
+  async function work() {
+    for (const item of queue) {
+      try {
+        await replay(item);
+      } catch (error) {
+        if (!(error instanceof Refused)) throw error;
+        onRefusal(item, messageOf(error));
+      }
+      bar.show(++done, items.length);
+    }
+  }
+  await Promise.all(Array.from({ length: AT_ONCE }, work)).finally(bar.clear);
+}
+
 export async function replayPeriod(
   hub: HubClient,
   period: { since: string; project?: string },
@@ -55,21 +78,13 @@ export async function replayPeriod(
 
   const differing: Replay[] = [];
   const unreadable: PeriodReplay['unreadable'] = [];
-  const bar = progressBar('Replaying');
-  const queue = ids.values();
-  let done = 0;
-  async function work() {
-    for (const trace_id of queue) {
-      try {
-        const replay = await replayFromHub(hub, trace_id, choice);
-        if (!replay.identical) differing.push(replay);
-      } catch (error) {
-        if (!(error instanceof Refused)) throw error;
-        unreadable.push({ trace_id, error: messageOf(error) });
-      }
-      bar.show(++done, ids.length);
-    }
-  }
-  await Promise.all(Array.from({ length: AT_ONCE }, work)).finally(bar.clear);
+  await replayEach(
+    ids,
+    async (id) => {
+      const replay = await replayFromHub(hub, id, choice);
+      if (!replay.identical) differing.push(replay);
+    },
+    (trace_id, error) => unreadable.push({ trace_id, error }),
+  );
   return { identical: differing.length + unreadable.length === 0, total: ids.length, differing, unreadable };
 }

@@ -11,6 +11,7 @@
  *   audit/upkeep               seals all of that, and in time lets it expire
  */
 
+import { scoring } from './audit/grades/scoring.ts';
 import { auditParts } from './audit/parts.ts';
 import { housekeeping } from './audit/removal/housekeeping.ts';
 import { auditUpkeep } from './audit/upkeep.ts';
@@ -27,6 +28,7 @@ import { logins } from './server/logins/logins.ts';
 import { mcpEndpoint } from './server/mcp/endpoint.ts';
 import { observe } from './server/observe/observe.ts';
 import { abilities } from './server/operations/abilities.ts';
+import { accuracy } from './server/operations/accuracy.ts';
 import { agentCredentials } from './server/operations/agent-credentials.ts';
 import { approvals } from './server/operations/approvals.ts';
 import { auditOperations } from './server/operations/audit.ts';
@@ -61,6 +63,8 @@ function featuresOf(parts: HubParts): Feature[] {
     traces(parts),
     replay(parts),
     chains(parts),
+    scoring(parts, history),
+    accuracy(parts),
     backup(parts),
     keyManagement(parts),
     // For people and their tools

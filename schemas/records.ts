@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Address } from './address.ts';
 import { Grant } from './declaration.ts';
 import { Event } from './events.ts';
+import { Mark } from './grades.ts';
 import { Labels, Timestamp } from './names.ts';
 import { Report } from './report.ts';
 
@@ -124,6 +125,15 @@ export const TraceRecord = z.discriminatedUnion('kind', [
   record('deferred', { task: z.string(), reason: z.string(), until: Timestamp }),
   record('failure', { task: z.string(), reason: z.string(), attempt: z.int(), retry_at: Timestamp }),
   record('dead_letter', { task: z.string(), reason: z.string() }),
+  record('grade', {
+    route: z.string(),
+    agent: z.string(),
+    grade: Mark,
+    user: z.string().optional().describe('Who marked the report. Without one, later events have scored it'),
+    note: z.string().optional(),
+    why: z.string().optional().describe('What those events show'),
+    evidence: z.string().optional().describe('The trace that shows it, or that holds the command'),
+  }),
   record('action', {
     user: z.string(),
     action: z.string().describe('What a person did, such as "retry" or "read"'),

@@ -1,6 +1,10 @@
 import { describeAddress } from '../schemas/address.ts';
-import type { TraceRecord } from '../schemas/records.ts';
+import type { RecordOf, TraceRecord } from '../schemas/records.ts';
 import { counted, oneLine } from './wording.ts';
+
+export function describeGrade({ why, user, grade }: RecordOf<'grade'>): string {
+  return why ?? (grade === 'none' ? `${user} took the mark back.` : `${user} marked it ${grade}.`);
+}
 
 /** One line of a trace's timeline. */
 export function describeRecord(record: TraceRecord): string {
@@ -44,6 +48,8 @@ export function describeRecord(record: TraceRecord): string {
       return `${record.task} waits until ${record.until}: ${record.reason}`;
     case 'failure':
       return `${record.task}, attempt ${record.attempt}: ${oneLine(record.reason, 400)}`;
+    case 'grade':
+      return `${record.agent}${record.why ? ` was ${record.grade}` : ''}: ${describeGrade(record)}`;
     case 'action':
       return `${record.user}: ${record.action}${record.target ? ` ${record.target}` : ''}`;
   }

@@ -1,3 +1,4 @@
+import { RECOVERY } from '../../schemas/grades.ts';
 import type { Evidence } from '../../schemas/report.ts';
 import { counted, oneLine, shortCommit } from '../../text/wording.ts';
 import { movementOf } from '../analysis/diagnose/shift.ts';
@@ -33,7 +34,7 @@ function momentsOf(analysis: Analysis): Moment[] {
     moments.push([origin.onset.at, `The trouble starts in ${origin.service}`]);
   if (onset) moments.push([onset.at, 'The metric starts to change']);
   moments.push([firedAt, 'The alert fires']);
-  if (recovery) moments.push([recovery, 'The metric is back to normal']);
+  if (recovery) moments.push([recovery, RECOVERY]);
   if (resolvedAt) moments.push([resolvedAt, 'The alert is resolved']);
   return moments.sort(([a], [b]) => a - b);
 }

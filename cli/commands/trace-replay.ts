@@ -5,7 +5,7 @@ import { print } from '../terminal/output.ts';
 import { examples, type HubOptions, hubCommand, hubFor } from './command.ts';
 import { EXAMPLE_ID, isBundle, withKey } from './trace.ts';
 
-type Options = HubOptions & Choice & { key?: string; since?: string; project?: string };
+type Options = HubOptions & Choice & { key?: string; since?: string; project?: string; wrong?: boolean };
 
 async function replayOne(idOrFile: string, options: Options): Promise<boolean> {
   const { replayFromHub, replayHere } = await import('../replaying.ts');
@@ -23,10 +23,21 @@ async function replayMany(since: string, options: Options): Promise<boolean> {
   return summary.identical;
 }
 
+async function replayWrongOnes(options: Options): Promise<boolean> {
+  const { replayWrong, describeWrong } = await import('../replaying-wrong.ts');
+  const { since = '30d', project } = options;
+  const summary = await replayWrong(await hubFor(options), { since, project }, options);
+  print(options, summary, describeWrong);
+  return summary.ok;
+}
+
 function replayAsAsked(idOrFile: string | undefined, options: Options): Promise<boolean> {
+  if (options.wrong && idOrFile)
+    throw new UsageError('--wrong finds the traces itself, so give no trace or bundle.');
+  if (options.wrong) return replayWrongOnes(options);
   if (idOrFile && !options.since) return replayOne(idOrFile, options);
   if (!idOrFile && options.since && options.agent) return replayMany(options.since, options);
-  throw new UsageError('Give either a trace id or a bundle, or else both --since and --agent.');
+  throw new UsageError('Give either a trace id or a bundle, or else both --since and --agent, or --wrong.');
 }
 
 export function addReplay(trace: Command): void {
@@ -35,7 +46,8 @@ export function addReplay(trace: Command): void {
   )
     .option('--agent <name>', 'only this agent')
     .option('--since <when>', "replay all of the agent's traces since then, such as 7d")
-    .option('--project <name>', 'with --since, only this project')
+    .option('--wrong', 'replay the wrong answers (of 30 days, or --since), and fail if one is given again')
+    .option('--project <name>', 'with --since or --wrong, only this project')
     .option(
       '--module <[name=]file>',
       'run this code here instead; may be repeated',
@@ -48,6 +60,7 @@ export function addReplay(trace: Command): void {
         `trace replay ${EXAMPLE_ID}`,
         'trace replay incident.json --key audit.pub',
         'trace replay --since 7d --agent mine --module ./mine-next.mjs',
+        'trace replay --wrong --agent mine --module ./mine-next.mjs',
       ),
     )
     .action(async (idOrFile: string | undefined, options: Options) => {

@@ -21,6 +21,10 @@ export const RunReplay = z.object({
     .describe(
       '`diverged`: it asked something that was not recorded. `failed`: it gave no report for another reason',
     ),
+  same_answer: z
+    .boolean()
+    .optional()
+    .describe('Whether the new report, however it is worded, claims what the recorded one did'),
   diff: z.string().optional().describe('A unified diff from the recorded report to the new one'),
   divergence: Divergence.optional(),
   error: z.string().optional(),

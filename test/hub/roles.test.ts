@@ -11,11 +11,11 @@ const AUDITORS = ['auditor', 'admin'];
 const OPEN_TO: [string[], RegExp][] = [
   [
     EVERYONE,
-    /^GET \/(me|abilities|overview|open-work|flaky-tests|quarantine|gate\/decisions|routes|dead-letters|chain|traces(\/\{id\}\/(summary|steps|progress|decisions))?)$/,
+    /^GET \/(me|abilities|overview|accuracy(\/cases)?|open-work|flaky-tests|quarantine|gate\/decisions|routes|dead-letters|chain|traces(\/\{id\}\/(summary|grades|steps|progress|decisions))?)$/,
   ],
   [
     DEVELOPERS,
-    /^GET \/approvals$|^POST \/(approvals\/.*|gate\/try|quarantine(\/end)?|dead-letters\/(retry|dismiss)|traces\/\{id\}\/fix)$/,
+    /^GET \/approvals$|^POST \/(approvals\/.*|gate\/try|quarantine(\/end)?|dead-letters\/(retry|dismiss)|traces\/\{id\}\/(fix|mark))$/,
   ],
   [
     AUDITORS,

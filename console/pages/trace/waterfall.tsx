@@ -24,6 +24,7 @@ const KINDS: Record<RecordKind, [label: string, Tone]> = {
   deferred: ['Deferred', 'warn'],
   failure: ['Failure', 'bad'],
   dead_letter: ['Dead letter', 'bad'],
+  grade: ['Grade', 'quiet'],
   action: ['Action', 'quiet'],
 };
 

@@ -41,7 +41,7 @@ export class Commits {
     return (await this.log(subject, { rev: commit, after: of, limit: 1 }))?.length === 0;
   }
 
-  log({ event }: Subject, args: ToolArguments<'git_log'>): Promise<Commit[] | undefined> {
+  log({ event }: Pick<Subject, 'event'>, args: ToolArguments<'git_log'>): Promise<Commit[] | undefined> {
     const key = JSON.stringify([event.project, args]);
     const answer = this.#answers.get(key) ?? this.#ask(event, args);
     this.#answers.set(key, answer);

@@ -28,6 +28,7 @@ const METADATA = new Set([
   'task',
   'action',
   'decision',
+  'grade',
   'user',
 ]);
 

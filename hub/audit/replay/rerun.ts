@@ -9,6 +9,7 @@ import { CallKeys, relay } from '../../pipeline/runs/calls.ts';
 import { redactor } from '../../policy/redact.ts';
 import { runRecordOf } from '../../store/journal/run-record.ts';
 import { difference } from './difference.ts';
+import { isSameAnswer } from './same-answer.ts';
 
 export interface Rerun extends Pick<RunRequest, 'event' | 'grant'> {
   call(tool: string, args: unknown): Promise<unknown>;
@@ -86,6 +87,7 @@ async function replayRun(
     const before = redactor([])(Report.parse(recorded.report));
     // An agent that has only begun to show its workings has not changed its answer.
     const after = { ...outcome.report, workings: before.workings && outcome.report.workings };
+    run.same_answer = isSameAnswer(before, after);
     if (stringify(before) !== stringify(after))
       Object.assign(run, { result: 'changed', diff: await difference(before, after) });
   }

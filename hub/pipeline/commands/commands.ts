@@ -15,6 +15,7 @@ import type { Agents } from '../agents/agents.ts';
 import { agentsOnRequest, handOver } from '../intake/hand-over.ts';
 import { Decisions } from '../runs/approvals/decisions.ts';
 import { isForMaintainers } from '../runs/approvals/request.ts';
+import { markingCommands } from './marking.ts';
 import { type Command, Declined } from './order.ts';
 import { eventBehind } from './thread-event.ts';
 
@@ -118,6 +119,7 @@ export function commandsOf(parts: Parts): Map<string, Command> {
     ...agentsOnRequest(parts).map((agent) => asking(parts, agent)),
     deciding(parts, 'approve', 'approved', 'Lets the request with this id go ahead'),
     deciding(parts, 'reject', 'rejected', 'Refuses it'),
+    ...markingCommands(parts),
     allowing(parts),
     muting(parts, true),
     muting(parts, false),

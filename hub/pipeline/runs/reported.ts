@@ -5,6 +5,7 @@ import type { Setup } from '../../policy/setup.ts';
 import { nextStep } from '../../queue/steps.ts';
 import { refOf, refsOf } from '../../store/index/refs.ts';
 import type { TraceTask } from '../../store/index/tasks.ts';
+import { answerFactsOf } from '../../store/journal/grades.ts';
 import type { Entry } from '../../store/journal/journal.ts';
 import type { RunRecord } from '../../store/journal/run-record.ts';
 import type { Keyring } from '../../store/keys/keyring.ts';
@@ -33,6 +34,7 @@ export function reported(
     },
   ]);
   step.tasks.push(...destinations.map((destination) => openDelivery(route.id, destination)));
+  step.answer = answerFactsOf(keyring, event, answer.report);
 
   if (event.source.component === EDITOR) return step;
   const suspects = answer.report.suspects

@@ -1,4 +1,6 @@
 import { Gauge, type Registry } from 'prom-client';
+import { Grade } from '../../../schemas/grades.ts';
+import { Figures } from '../../audit/grades/figures.ts';
 import { daysOfRoomLeft } from '../../audit/room.ts';
 import { sealAgeSeconds } from '../../audit/seals/seal-age.ts';
 import type { Chores } from '../../basics/chores.ts';
@@ -27,12 +29,14 @@ interface Parts {
 
 const QUEUES = ['runs', 'replies'] as const;
 const OPEN_STATES = ['pending', 'waiting', 'dead'] as const;
+const GRADED_MS = 30 * 86_400_000;
 
 type Sample = [labels: Record<string, string>, value: number];
 
 /** What is measured only when Prometheus asks. */
 export function addGauges(parts: Parts, registry: Registry): void {
   const { index, store, agents, keyring, ownership } = parts;
+  const figures = new Figures(parts);
 
   function gauge(name: string, help: string, labelNames: string[], read: () => Promise<number | Sample[]>) {
     const metric = new Gauge({
@@ -87,6 +91,13 @@ export function addGauges(parts: Parts, registry: Registry): void {
         .map(({ due, since }) => Date.now() - (due ?? since));
       return [{ queue }, Math.max(0, ...lags) / 1000];
     });
+  });
+
+  gauge('answers', 'Of the last 30 days, by grade', ['agent', 'verdict', 'project', 'grade'], async () => {
+    const all = await figures.of({ projects: index.traces.projects(), since: Date.now() - GRADED_MS });
+    return all.flatMap(({ agent, verdict, project = '', ...counts }) =>
+      Grade.options.map((grade): Sample => [{ agent, verdict, project, grade }, counts[grade]]),
+    );
   });
 
   gauge('index_lag_messages', 'Journal messages that this hub has yet to follow', ['stream'], () =>

@@ -1,4 +1,5 @@
 import type { TraceType } from '../../../schemas/api/traces.ts';
+import type { Mark } from '../../../schemas/grades.ts';
 import type { RecordKind } from '../../../schemas/records.ts';
 import type { Stream } from './streams.ts';
 
@@ -51,6 +52,16 @@ export interface Task {
   ended?: 'withdrawn' | 'dismissed';
 }
 
+/** What it takes to count a report among the answers. */
+export interface AnswerFacts {
+  /** A keyed hash. */
+  verdict: string;
+  /** It counts only once a person has marked it. */
+  routine?: true;
+  /** Later events may show whether it was right. */
+  checked?: true;
+}
+
 /**
  * The unencrypted, authenticated header of a journal message. The index is built from labels alone,
  * so they hold names from the config, times, states and keyed hashes, and never a user's text.
@@ -72,6 +83,10 @@ export interface Label {
   refs?: string[];
   /** The SHA-256 hashes, which are also the names, of this message's objects in the body store. */
   bodies?: string[];
+  /** Describes the report in it. Earlier versions left this out. */
+  answer?: AnswerFacts;
+  /** A mark or a score for the report of a route. */
+  graded?: { route: string; by: 'person' | 'events'; grade: Mark };
   /** It only says who looked at the trace, which outlasts an erasure. */
   access?: true;
   /** Makes it a tombstone: the trace is erased, and its messages at these positions may be missing. */

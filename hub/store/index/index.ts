@@ -4,6 +4,7 @@ import { Unavailable } from '../../../schemas/errors.ts';
 import type { Label } from '../format/label.ts';
 import { type Position, perStream, type Stream } from '../format/streams.ts';
 import { Activity } from './activity.ts';
+import { ANSWERS_TABLE, Answers } from './answers.ts';
 import { Database } from './database.ts';
 import { ERASURES_TABLE, Erasures } from './erasures.ts';
 import { type IndexedMessage, MESSAGES_TABLE, Messages } from './messages.ts';
@@ -11,7 +12,9 @@ import { TASKS_TABLE, Tasks, type TraceTask } from './tasks.ts';
 import { TEST_TABLES, TestResults } from './test-results.ts';
 import { TRACES_TABLES, Traces } from './traces.ts';
 
-const TABLES = [MESSAGES_TABLE, TRACES_TABLES, TASKS_TABLE, ERASURES_TABLE, TEST_TABLES].join('');
+const TABLES = [MESSAGES_TABLE, TRACES_TABLES, TASKS_TABLE, ERASURES_TABLE, TEST_TABLES, ANSWERS_TABLE].join(
+  '',
+);
 /** The index is never migrated: other tables mean that it is rebuilt from the journal. */
 const LAYOUT = createHash('sha256').update(TABLES).digest().readInt32BE();
 const COMMIT_MS = 500;
@@ -32,6 +35,7 @@ export class Index extends EventEmitter<News> {
   readonly erasures: Erasures;
   readonly activity: Activity;
   readonly tests: TestResults;
+  readonly answers: Answers;
   readonly #database: Database;
   #commit: NodeJS.Timeout | undefined;
 
@@ -48,6 +52,7 @@ export class Index extends EventEmitter<News> {
     this.traces = new Traces(this.#database, this.messages, this.tasks);
     this.activity = new Activity(this.#database);
     this.tests = new TestResults(this.#database);
+    this.answers = new Answers(this.#database);
     this.erasures = new Erasures(this.#database);
     this.#inBackground(() => this.resume());
   }
@@ -75,7 +80,7 @@ export class Index extends EventEmitter<News> {
         const { trace, stream, sequence } = message;
         const opened = trace === undefined ? undefined : this.traces.get(trace);
         if (opened && stream === 'events' && opened.sequence === sequence) this.#dissolve(opened.trace);
-        else if (trace !== undefined && !opened) this.tasks.forget(trace);
+        else if (trace !== undefined && !opened) this.#forgetWork(trace);
         this.traces.forgetRefs(message);
         this.erasures.forget(message);
         this.messages.forget(message);
@@ -126,6 +131,7 @@ export class Index extends EventEmitter<News> {
     const ended = label.erases ? this.#erase(position.sequence, label) : [];
     this.traces.add(position.sequence, label);
     this.tests.note(label);
+    this.answers.add(label);
     return [...ended, ...(label.tasks ?? []).flatMap((task) => this.tasks.add(label, task) ?? [])];
   }
 
@@ -162,7 +168,12 @@ export class Index extends EventEmitter<News> {
     for (const message of this.messages.ofTrace(trace)) this.traces.forgetRefs(message);
     this.traces.forget(trace);
     this.tests.forget(trace);
+    this.#forgetWork(trace);
+  }
+
+  #forgetWork(trace: string): void {
     this.tasks.forget(trace);
+    this.answers.forget(trace);
   }
 
   /** One transaction serves many messages. After a crash, those that it held are followed again. */

@@ -1,0 +1,128 @@
+/** Gathers what happened after an answer, from the tests' history and from later traces. */
+
+import type { Event, IncidentEvent, TestResultEvent } from '../../../schemas/events.ts';
+import { PROVER } from '../../../schemas/proof.ts';
+import type { RecordOf } from '../../../schemas/records.ts';
+import type { Report } from '../../../schemas/report.ts';
+import type { Toolbox } from '../../pipeline/runs/tools/toolbox.ts';
+import type { Setup } from '../../policy/setup.ts';
+import type { Index } from '../../store/index/index.ts';
+import { refOf } from '../../store/index/refs.ts';
+import type { IndexedTrace, TraceFilter } from '../../store/index/traces.ts';
+import type { Journal } from '../../store/journal/journal.ts';
+import type { Keyring } from '../../store/keys/keyring.ts';
+import type { TestHistory } from '../../store/test-history/history.ts';
+import { Commits } from '../chains/commits.ts';
+import { byRollback } from './alerts.ts';
+import { byProof, byReruns, byRevert } from './builds.ts';
+import { type Finding, isNews, readTold, type Told } from './later.ts';
+
+export interface Parts {
+  setup: Setup;
+  keyring: Keyring;
+  index: Index;
+  journal: Journal;
+  toolbox: Toolbox;
+}
+
+const MOST_PROOFS = 5;
+const MOST_DEPLOYMENTS = 20;
+const MOST_NOTIFICATIONS = 50;
+
+async function find(
+  { setup, index, journal }: Parts,
+  project: string | undefined,
+  filter: TraceFilter,
+): Promise<Told[]> {
+  const found = index.traces.find({ ...filter, projects: setup.names.allOf('projects', project ?? '') });
+  const told = await Promise.all(found.map(({ trace }) => readTold(journal, trace)));
+  return told.filter((each) => each !== undefined);
+}
+
+/** The reference that the traces have which could score an answer to this event. */
+export function awaitedRef({ keyring }: Pick<Parts, 'keyring'>, event: Event): string | undefined {
+  if (event.type !== 'incident_analysis')
+    return event.refs.commit && refOf(keyring, 'commit', event.refs.commit);
+  return event.labels.alertname && refOf(keyring, 'alertname', event.labels.alertname);
+}
+
+/** The build's own proof, and those that people asked for, which begin with a copy of its event. */
+async function proofsOf(parts: Parts, event: TestResultEvent) {
+  const commit = awaitedRef(parts, event);
+  if (!commit) return [];
+  const nameOf = ({ refs: { build }, series }: Event) =>
+    JSON.stringify([build?.job, build?.number, build?.attempt, series?.part]);
+  const found = await find(parts, event.project, { refs: [commit], agent: PROVER, limit: MOST_PROOFS });
+  return found
+    .filter((told) => nameOf(told.event) === nameOf(event))
+    .flatMap(({ event: { trace_id }, reports }) =>
+      reports.filter(({ agent }) => agent === PROVER).map(({ report }) => ({ report, trace_id })),
+    );
+}
+
+async function afterBuild(
+  parts: Parts,
+  history: TestHistory,
+  { sequence, time }: IndexedTrace,
+  event: TestResultEvent,
+  { agent, report }: RecordOf<'report'>,
+): Promise<Finding | undefined> {
+  const ledger = await history.ledgerOf(event.project, { since: time });
+  const [build] = ledger.buildsWith([sequence]);
+  if (!build || build.isAborted || event.result !== 'failed') return undefined;
+  const failed = { event, report, ledger, build };
+
+  // A proof is no evidence for itself.
+  const proofs = agent === PROVER ? [] : await proofsOf(parts, event);
+  const commits = new Commits(parts, new Set());
+  return (
+    proofs.map((proof) => byProof(failed, proof.report, proof.trace_id)).find(Boolean) ??
+    byReruns(failed) ??
+    byRevert(failed, (range) => commits.log({ event }, { ...range, limit: 2 }))
+  );
+}
+
+async function afterAlert(
+  parts: Parts,
+  { sequence }: IndexedTrace,
+  event: IncidentEvent,
+  report: Report,
+): Promise<Finding | undefined> {
+  const { project = event.project, service } = report.cause ?? {};
+  const named = service === undefined ? [] : [refOf(parts.keyring, 'service', service)];
+  const deployed = async (refs: string[], side: Partial<TraceFilter>) =>
+    (await find(parts, project, { type: 'deployment', refs, limit: MOST_DEPLOYMENTS, ...side })).flatMap(
+      (told) => (told.event.type === 'deployment' ? told.event : []),
+    );
+  const around = async (refs: string[]) => {
+    const after = await deployed(refs, { after: sequence, oldestFirst: true });
+    return [...(await deployed(refs, { before: sequence })), ...after];
+  };
+  const own = await around(named);
+  // A deployment that names no service is of the whole project.
+  const deployments = own.length > 0 || named.length === 0 ? own : await around([]);
+  if (deployments.length === 0) return undefined;
+
+  const refs = [awaitedRef(parts, event) ?? []].flat();
+  const filter = { type: 'incident_analysis', refs, after: sequence, oldestFirst: true };
+  const found = await find(parts, event.project, { ...filter, limit: MOST_NOTIFICATIONS });
+  const later = found.filter(
+    (told): told is Told<IncidentEvent> => isNews(told) && told.event.type === 'incident_analysis',
+  );
+  const last = found[MOST_NOTIFICATIONS - 1]?.event;
+  const heardUntil = last ? Date.parse(last.timestamp) : Date.now();
+  return byRollback({ event, report, deployments, later, heardUntil });
+}
+
+/** Nothing, unless later events really show the answer right or wrong. */
+export async function whatFollowed(
+  parts: Parts,
+  history: TestHistory,
+  event: Event,
+  answer: RecordOf<'report'>,
+): Promise<Finding | undefined> {
+  const trace = parts.index.traces.get(event.trace_id);
+  if (trace && event.type === 'test_result') return afterBuild(parts, history, trace, event, answer);
+  if (trace && event.type === 'incident_analysis') return afterAlert(parts, trace, event, answer.report);
+  return undefined;
+}
