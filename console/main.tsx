@@ -4,6 +4,8 @@ import { createRoot } from 'react-dom/client';
 import { createBrowserRouter, RouterProvider } from 'react-router';
 import { PAGES } from '../schemas/api/pages.ts';
 import { queries } from './api/queries.ts';
+import { Accuracy } from './pages/accuracy/accuracy.tsx';
+import { Cases } from './pages/accuracy/cases.tsx';
 import { Agents } from './pages/agents.tsx';
 import { Approvals } from './pages/approvals.tsx';
 import { DeadLetters } from './pages/dead-letters.tsx';
@@ -33,6 +35,8 @@ const pages = [
   { path: PAGES.approvals, Component: Approvals },
   { path: PAGES.deadLetters, Component: DeadLetters },
   { path: PAGES.agents, Component: Agents },
+  { path: PAGES.accuracy, Component: Accuracy },
+  { path: PAGES.cases, Component: Cases },
   { path: PAGES.flakyTests, Component: FlakyTests },
 ];
 

@@ -1,5 +1,5 @@
 import { useMutation } from '@tanstack/react-query';
-import { Bot, Dices, Gauge, Hand, LogOut, type LucideIcon, MailWarning, Route } from 'lucide-react';
+import { Bot, Dices, Gauge, Hand, LogOut, type LucideIcon, MailWarning, Route, Target } from 'lucide-react';
 import { Link, Navigate, NavLink, Outlet, ScrollRestoration, useLocation } from 'react-router';
 import type { OpenWork, Viewpoint } from '../../schemas/api/console.ts';
 import { PAGES } from '../../schemas/api/pages.ts';
@@ -32,6 +32,7 @@ function Navigation({ me }: { me: Viewpoint }) {
       )}
       <Item to={PAGES.deadLetters} Icon={MailWarning} label="Dead letters" count={data?.dead_letters} />
       <Item to={PAGES.agents} Icon={Bot} label="Agents" />
+      <Item to={PAGES.accuracy} Icon={Target} label="Accuracy" />
       <Item to={PAGES.flakyTests} Icon={Dices} label="Flaky tests" />
     </nav>
   );

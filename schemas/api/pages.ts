@@ -11,6 +11,8 @@ export const PAGES = {
   approvals: '/approvals',
   deadLetters: '/dead-letters',
   agents: '/agents',
+  accuracy: '/accuracy',
+  cases: '/accuracy/cases',
   flakyTests: '/flaky-tests',
 } as const;
 

@@ -1,7 +1,9 @@
+import { Fragment } from 'react';
 import { useOutletContext } from 'react-router';
 import type { TraceSteps } from '../../../schemas/api/console.ts';
 import { useMay } from '../../api/queries.ts';
 import { ApprovalCards, useApprovals } from '../../parts/approval.tsx';
+import { AnswerGrade } from './grade.tsx';
 import { People } from './people.tsx';
 import { PostedReportCard } from './report.tsx';
 import { Waterfall } from './waterfall.tsx';
@@ -14,7 +16,7 @@ function OwnApprovals({ id }: { id: string }) {
 export function TraceDetails() {
   const { trace_id, outcome, steps, reports } = useOutletContext<TraceSteps>();
   const mayApprove = useMay('develop');
-  const work = steps.filter(({ kind }) => kind !== 'action');
+  const work = steps.filter(({ kind }) => kind !== 'action' && kind !== 'grade');
   const givenUp = outcome === 'dead_letter' && steps.findLast(({ kind }) => kind === 'dead_letter');
   return (
     <>
@@ -27,7 +29,10 @@ export function TraceDetails() {
         {reports.length > 0 && (
           <div className="stack">
             {reports.map((posted) => (
-              <PostedReportCard key={posted.route} posted={posted} />
+              <Fragment key={posted.route}>
+                <PostedReportCard posted={posted} />
+                {posted.report && <AnswerGrade id={trace_id} route={posted.route} />}
+              </Fragment>
             ))}
           </div>
         )}
