@@ -23,8 +23,9 @@ export default defineAgent({
       summary: `Reason: ${reason}.`,
     });
 
-    const { suggestions = [] } = await scaffold.run(event, hub);
-    const patch = suggestions.find(({ type }) => type === 'diff_patch')?.content;
+    const report = await scaffold.run(event, hub);
+    if (report.silent) return report;
+    const patch = report.suggestions?.find(({ type }) => type === 'diff_patch')?.content;
     if (!patch) return unopened('there is no skeleton for this issue');
     const status = await orRefusal(hub.call('git_status', { patch }));
     if ('refused' in status) return unopened(status.refused);

@@ -4,8 +4,8 @@ import type { Hub } from '../kit/agent.ts';
 import { unlessRefused } from '../kit/optional.ts';
 import type { Language, SourceFile } from './languages/language.ts';
 import { licenceOf, paragraphs } from './languages/text.ts';
-import { closestTest, sourcePath, testPath, testPattern } from './layout.ts';
-import { bareNameOf } from './names.ts';
+import { closestTest, isNamedFor, sourcePath, testPath, testPattern } from './layout.ts';
+import { bareNameOf, newPartIn } from './names.ts';
 import type { Ticket } from './ticket.ts';
 
 const { basename, dirname, join } = posix;
@@ -26,6 +26,8 @@ export interface Site {
   ticket: Ticket;
   language: Language;
   anchor: string;
+  /** All files that match the ticket. */
+  located: string[];
 }
 
 async function headOf(path: string, hub: Hub, end_line = HEAD_LINES): Promise<SourceFile> {
@@ -84,18 +86,26 @@ const fileOf = (path: string, model: SourceFile, lines: string[]): SourceFile =>
   text: `${paragraphs(licenceOf(model.text), lines).join('\n')}\n`,
 });
 
-async function draftSource({ language, anchor, ticket, hub }: Site): Promise<SourceFile | undefined> {
+async function draftSource({
+  language,
+  anchor,
+  located,
+  ticket,
+  hub,
+}: Site): Promise<SourceFile | undefined> {
+  const name = ticket.kind === 'bug' ? undefined : newPartIn(ticket.summary);
+  if (!name || located.some((path) => isNamedFor(name, path))) return undefined;
   const siblings = (await filesIn(dirname(anchor), hub)).filter((path) => !isTestPath(path));
-  const path = sourcePath(language, anchor, ticket, siblings);
+  const path = sourcePath(language, anchor, name, siblings);
   if (!path || isTestPath(path)) return undefined;
   const model = await headOf(anchor, hub);
   return fileOf(path, model, language.writeSource({ path, ticket, model }));
 }
 
-/** The pending tests and, for a feature, the source file that they are about. */
+/** The pending tests and, if the ticket asks for a new part, its source file. */
 export async function draftFiles(site: Site): Promise<Draft> {
   const { language, anchor, ticket, hub } = site;
-  const source = ticket.kind === 'feature' ? await draftSource(site) : undefined;
+  const source = await draftSource(site);
   const subject = source?.path ?? anchor;
 
   const tests = await testsNear(site);

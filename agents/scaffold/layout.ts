@@ -2,7 +2,7 @@ import { posix } from 'node:path';
 import { stemOf } from '../../text/paths.ts';
 import { stem } from '../analysis/words.ts';
 import type { Language } from './languages/language.ts';
-import { bareNameOf, casingOf, commonest, nameParts, pascal, topicOf } from './names.ts';
+import { bareNameOf, casingOf, commonest, nameParts, namesItsRole, pascal, topicOf } from './names.ts';
 import type { Ticket } from './ticket.ts';
 
 const { basename, dirname, extname, join } = posix;
@@ -86,16 +86,21 @@ export function testPath(
     .find((path) => path !== source && isFree(path, taken));
 }
 
-/** "Free shipping" belongs in the `shipping.js` or `ShippingService.java` that is already there. */
-function isAbout(topic: string[], path: string): boolean {
-  const subject = subjectOf(path).filter((part) => !ROLE.test(part));
-  return subject.length > 0 && subject.every((part) => topic.map(stem).includes(stem(part)));
+/** Whether a file is the part of that name, as `GiftCardsService.java` is the "gift card service". */
+export function isNamedFor(name: string[], path: string): boolean {
+  const core = (parts: string[]) =>
+    parts
+      .filter((part) => !ROLE.test(part))
+      .map(stem)
+      .join();
+  const role = name.find((part) => ROLE.test(part));
+  const subject = subjectOf(path);
+  return core(subject) === core(name) && subject.every((part) => !role || part === role || !ROLE.test(part));
 }
 
 /** A new file among `siblings`, with their casing and any ending that most share, such as `Service`. */
-export function sourcePath(language: Language, neighbour: string, ticket: Ticket, siblings: string[]) {
-  const topic = topicOf(ticket.summary);
-  if (topic.length === 0 || isAbout(topic, neighbour)) return undefined;
+export function sourcePath(language: Language, neighbour: string, topic: string[], siblings: string[]) {
+  if (topic.length === 0) return undefined;
   const alike = siblings.filter((path) => extname(path) === extname(neighbour));
   const shared = (endings: string[]) => {
     const top = commonest(endings);
@@ -105,7 +110,7 @@ export function sourcePath(language: Language, neighbour: string, ticket: Ticket
   const role = lastWord(neighbour).match(ROLE)?.[0] ?? shared(alike.map(lastWord));
   const ending =
     shared(alike.map((path) => basename(path).slice(bareNameOf(path).length))) ?? extname(neighbour);
-  const parts = role && role !== topic.at(-1) ? [...topic, role] : topic;
+  const parts = role && !namesItsRole(topic) && role !== topic.at(-1) ? [...topic, role] : topic;
   const path = join(dirname(neighbour), (language.casing ?? casingOf(alike))(parts) + ending);
   return isFree(path, siblings) ? path : undefined;
 }

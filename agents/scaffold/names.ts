@@ -1,4 +1,5 @@
 import { posix } from 'node:path';
+import { glossed } from '../analysis/locate/glossary.ts';
 
 /** The lower-case ASCII words of a text or a name: all that is safe in any identifier or file name. */
 export const nameParts = (text: string): string[] =>
@@ -48,23 +49,54 @@ const CONNECTIVES = new Set(
   'to for in on at as of by with without from when if so and or via after before'.split(' '),
 );
 
-/** What a summary is about, in up to three words: "Add gift cards to the checkout" gives "gift cards". */
-export function topicOf(summary: string): string[] {
-  const wish = summary
-    .slice(0, 300)
-    .replace(/^(\[[^\]]*\]\s*)+/, '')
-    .replace(/^as an? .*?\bI (want|need|would like)\b/i, '');
-  const topic: string[] = [];
-  for (const part of nameParts(wish)) {
-    if (topic.length === 3 || (CONNECTIVES.has(part) && topic.length > 0)) break;
-    if (!FILLER.has(part) && !CONNECTIVES.has(part) && /^[a-z]/.test(part)) topic.push(part);
+/** Without the "[Web]" or "【订单】" that many summaries begin with. */
+export const withoutTags = (summary: string): string =>
+  summary.slice(0, 300).replace(/^(\s*[[【][^\]】]*[\]】])+[\s:：-]*/, '');
+
+const wishOf = (summary: string) =>
+  withoutTags(summary).replace(/^as an? .*?\bI (want|need|would like)( to)?\b/i, '');
+
+/** The words up to the first that starts another phrase. */
+function firstPhrase(text: string): string[] {
+  const phrase: string[] = [];
+  for (const part of nameParts(text)) {
+    if (CONNECTIVES.has(part) && phrase.length > 0) break;
+    if (!FILLER.has(part) && !CONNECTIVES.has(part) && /^[a-z]/.test(part)) phrase.push(part);
   }
-  return topic;
+  return phrase;
+}
+
+/** What a summary is about, in up to three words: "Add gift cards to the checkout" gives "gift cards". */
+export const topicOf = (summary: string): string[] => firstPhrase(glossed(wishOf(summary))).slice(0, 3);
+
+const ASKS_FOR_NEW =
+  /^\s*(?:(?:add|create|implement|introduce|build|write|(?:an? )?new)\b|新增|新建|添加|增加|创建|实现|开发)(?:一个)?/i;
+/** Parts of a program that have a file of their own. The name of a `module` or `class` does not say so. */
+const UNNAMED_PART = /^(module|class|component)$/;
+const PART =
+  /^(service|controller|repository|client|adapter|connector|provider|plugin|middleware|interceptor|handler|listener|worker|job|parser|importer|exporter|notifier|formatter|validator|serializer|generator|page|screen|widget)$/;
+
+export const namesItsRole = (name: string[]): boolean => PART.test(name.at(-1) ?? '');
+
+/** The name of the part that a summary asks to create: "Add a gift card service" gives "gift card service". */
+export function newPartIn(summary: string): string[] | undefined {
+  const wish = wishOf(summary);
+  if (!ASKS_FOR_NEW.test(wish)) return undefined;
+  const [object = ''] = glossed(wish.replace(ASKS_FOR_NEW, '').replace(/类$/, ' class')).split(
+    /[,:;，：(（]|\b(?:that|which)\b/,
+  );
+  // Half a translation would be an invented name.
+  if (/\p{Lo}/u.test(object)) return undefined;
+  const phrase = firstPhrase(object);
+  const last = phrase.at(-1) ?? '';
+  const name = UNNAMED_PART.test(last) ? phrase.slice(0, -1) : phrase;
+  const isPart = UNNAMED_PART.test(last) || (namesItsRole(name) && name.length > 1);
+  return isPart && name.length > 0 && name.length <= 4 ? name : undefined;
 }
 
 /** As much of a title as makes a readable function name. */
 export function testName(title: string): string[] {
-  const parts = nameParts(title);
+  const parts = nameParts(glossed(title));
   const start = parts.slice(0, 10);
   const isWeak = (part: string) => FILLER.has(part) || CONNECTIVES.has(part);
   return start.length < parts.length

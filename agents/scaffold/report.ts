@@ -1,4 +1,5 @@
 import { type Evidence, Report, type Suggestion } from '../../schemas/report.ts';
+import { nameOf } from '../../text/paths.ts';
 import { counted, oneLine, shortCommit } from '../../text/wording.ts';
 import type { Draft } from './draft.ts';
 import { patchAdding } from './patch.ts';
@@ -8,18 +9,19 @@ import type { Ticket } from './ticket.ts';
 export interface Plan {
   ticket: Ticket;
   /** Best first. Unset if the repository could not be read. */
-  files?: { path: string; reasons: string[] }[];
+  files?: { path: string; reasons: string[]; score: number }[];
   similar: SimilarChange[];
   approach?: Evidence;
   draft: Draft;
 }
 
 function titleOf({ ticket, files, draft: { tests, source } }: Plan): string {
-  const start = source?.path ?? files?.[0]?.path;
+  const start = files?.[0]?.path;
   if (ticket.isVague) return `${ticket.key} needs more detail${start ? `; it may concern \`${start}\`` : ''}`;
   if (!start) return `${ticket.key}: where to start is unknown`;
   const pending = tests ? `, with ${counted(ticket.cases.length, `pending ${tests.framework} test`)}` : '';
-  return `${ticket.key}: start in ${source ? 'a new ' : ''}\`${start}\`${pending}`;
+  const beside = source ? ` and add \`${nameOf(source.path)}\`` : '';
+  return `${ticket.key}: start in \`${start}\`${beside}${pending}`;
 }
 
 function gapOf({ ticket, files, draft }: Plan): string[] {
@@ -59,6 +61,14 @@ function suggestionsOf({ tests, source, example }: Draft): Suggestion[] {
   const title = `Start with \`git apply\`${example ? `; the tests follow \`${example}\`` : ''}`;
   return [{ type: 'diff_patch', title, content: patchAdding(files), origin: 'ticket' }];
 }
+
+export const silenceOn = ({ key }: Ticket): Report =>
+  Report.parse({
+    title: `${key} does not seem to be about code`,
+    verdict: 'no_code',
+    silent: true,
+    summary: 'Too little in it speaks of software, so it gets no comment.',
+  });
 
 export function reportOn(plan: Plan): Report {
   const { ticket, files } = plan;

@@ -2,6 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { REQUEST } from '../../schemas/asked-for.ts';
 import { TestRepository } from '../../test/support/git.ts';
 import { scaffoldIn } from '../../test/support/scaffold.ts';
 import { modelSaying } from '../../test/support/tool-hub.ts';
@@ -35,7 +36,7 @@ describe('the scaffold agent', () => {
     expect(files['src/cart/gift-cards.ts']).toContain('export function giftCards() {');
     expect(files['src/cart/gift-cards.test.ts']).toBe(`import { describe, it } from 'vitest';
 
-describe('SHOP-12: Add gift cards to the cart total', () => {
+describe('SHOP-12: Add a gift cards module to the cart total', () => {
   it.todo('A card lowers the total');
 
   // also on its last day
@@ -116,8 +117,40 @@ describe('SHOP-12: Add gift cards to the cart total', () => {
 
   it('adds no source file where one is already named for the subject', async () => {
     const main = { 'package.json': '"vitest"', 'src/shipping.js': '// shipping of orders' };
-    const files = await applied(main, { summary: 'Free shipping for large orders' });
+    const files = await applied(main, { summary: 'Add a shipping module for large orders' });
     expect(Object.keys(files)).toEqual(['src/shipping.test.js']);
+  });
+
+  it('leads with existing code, and adds a source file only if asked for a new part', async () => {
+    const repo = new TestRepository({ files: { 'package.json': '"vitest"', 'src/cart.ts': CART_TS } });
+    const story = await scaffoldIn(repo, { summary: 'Show savings under the cart total' });
+    expect(story.title).toBe('SHOP-12: start in `src/cart.ts`, with 2 pending Vitest tests');
+    expect(story.suggestions[0].content.match(/^\+{3} .*/gm)).toEqual(['+++ b/src/cart.test.ts']);
+    expect((await scaffoldIn(repo)).title).toMatch(/start in `src\/cart.ts` and add `gift-cards.ts`/);
+  });
+
+  it('finds English code for a Chinese ticket', async () => {
+    const files = await applied(
+      { 'shop/coupon.py': 'def redeem(coupon): pass\n', 'shop/user.py': 'name = 0\n' },
+      { kind: '任务', summary: '优惠券被重复使用', description: '# 验收标准\n- 拒绝过期的优惠券' },
+    );
+    expect(files['tests/test_coupon.py']).toMatch(/def test_reject_expire_coupon\(\):\n.*拒绝过期的优惠券/);
+  });
+
+  it('is silent on a ticket with no code in it, though a file shares its words, unless a person asks', async () => {
+    const repo = new TestRepository({ files: { 'schedule.go': 'package a\n\nfunc RotateSchedule() {}\n' } });
+    const description = '# Acceptance criteria\n- Everyone has one week';
+    const errand = { kind: 'Story', summary: 'Rotate the on-call schedule', description };
+    expect(await scaffoldIn(repo, errand)).toMatchObject({
+      silent: true,
+      verdict: 'no_code',
+      suggestions: [],
+    });
+    expect(await scaffoldIn(undefined, errand)).toMatchObject({ silent: true });
+    expect((await scaffoldIn(repo, errand, {}, REQUEST)).verdict).toBe('ready');
+    expect((await scaffoldIn(repo, { ...errand, summary: 'RotateSchedule() skips a week' })).verdict).toBe(
+      'ready',
+    );
   });
 
   it('points to an earlier change on the same subject', async () => {

@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import scaffold from '../../agents/scaffold/index.ts';
 import { languageOf } from '../../agents/scaffold/languages/index.ts';
 import { sourcePath } from '../../agents/scaffold/layout.ts';
+import { topicOf } from '../../agents/scaffold/names.ts';
 import type { TestRepository } from './git.ts';
 import { repositoryAnswers, toolHub } from './tool-hub.ts';
 
@@ -9,7 +10,7 @@ const STORY = {
   key: 'SHOP-12',
   project: 'SHOP',
   kind: 'Story',
-  summary: 'Add gift cards to the cart total',
+  summary: 'Add a gift cards module to the cart total',
   description:
     'The cart total should take gift cards.\n\n# Acceptance criteria\n- A card lowers the total\n- An expired card is refused\n  - also on its last day',
   labels: [],
@@ -18,8 +19,18 @@ const STORY = {
 };
 
 /** The scaffold agent's report on an issue. */
-export async function scaffoldIn(repo: TestRepository | undefined, issue = {}, answers = {}): Promise<any> {
-  const event: any = { type: 'issue_created', refs: {}, issue: { ...STORY, ...issue } };
+export async function scaffoldIn(
+  repo: TestRepository | undefined,
+  issue = {},
+  answers = {},
+  component = 'jira',
+): Promise<any> {
+  const event: any = {
+    type: 'issue_created',
+    source: { component },
+    refs: {},
+    issue: { ...STORY, ...issue },
+  };
   return scaffold.run(event, toolHub({ ...(repo && repositoryAnswers(repo.hub)), ...answers }));
 }
 
@@ -73,7 +84,7 @@ export function hostileDrafts(extension: string) {
     return {
       framework,
       tests: file(`Some_test.${extension}`, (each) => language.writeTests(each, framework)),
-      source: file(sourcePath(language, anchor, ticket, []) ?? anchor, language.writeSource),
+      source: file(sourcePath(language, anchor, topicOf(ticket.summary), []) ?? anchor, language.writeSource),
     };
   });
 }

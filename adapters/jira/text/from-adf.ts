@@ -7,7 +7,7 @@ const Text = z.string().optional().catch(undefined);
 export const AdfNode = z.object({
   type: z.string(),
   text: Text,
-  attrs: z.object({ text: Text, url: Text, language: Text }).optional().catch(undefined),
+  attrs: z.object({ text: Text, url: Text, language: Text, title: Text }).optional().catch(undefined),
   marks: z.array(z.object({ type: z.string(), attrs: z.object({ href: Text }).nullish() })).nullish(),
   get content() {
     return z.array(AdfNode).nullish();
@@ -20,6 +20,9 @@ function marked({ text = '', marks }: AdfNode): string {
   const url = marks?.find(({ type }) => type === 'link')?.attrs?.href;
   return url && url !== text ? `${text} (${url})` : text;
 }
+
+/** As in wiki markup. It ends a section. */
+const RULE = '----';
 
 const listItem = (bullet: string, text: string) => bullet + text.replaceAll('\n', '\n  ');
 
@@ -43,10 +46,20 @@ export function plainFromAdf(node: AdfNode): string {
     case 'orderedList':
       return children.map((item) => listItem('1. ', item)).join('\n');
     case 'taskItem':
+      return listItem('- [ ] ', children.join(''));
     case 'decisionItem':
       return listItem('- ', children.join(''));
-    case 'tableRow':
-      return `|${children.join('|')}|`;
+    case 'tableRow': {
+      const bar = node.content?.every(({ type }) => type === 'tableHeader') ? '||' : '|';
+      return bar + children.map((cell) => cell.replaceAll('\n', ' ')).join(bar) + bar;
+    }
+    case 'expand':
+    case 'nestedExpand':
+      return (node.attrs?.title ? [`# ${node.attrs.title}`, ...children, RULE] : children).join('\n');
+    case 'panel':
+      return [...children, ...(children.length > 1 ? [RULE] : [])].join('\n');
+    case 'rule':
+      return RULE;
     case 'doc':
       return children.filter(Boolean).join('\n\n');
     default:

@@ -18,7 +18,13 @@ test.each([
     'See the log (https://ci.example/1) or https://a.example, items[0]',
   ],
   ['[~accountid:5b1] saw !cart.png|width=3! Wow! Yes!', '(someone) saw (image: cart.png) Wow! Yes!'],
-  ['{panel:title=A}{color:red}Red{color}{panel}', 'Red'],
+  ['{panel:title=A}{color:red}Red{color}{panel}', '# A\nRed\n----'],
+  ['{info:icon=false|title=A}\n* one\n{code}x{code}\n{info}\nRest', '# A\n- one\n```\nx\n```\n----\nRest'],
+  ['{panel:bgColor=#fff}\nPlain\n{panel}\n{expand:More}a{expand}', 'Plain\n\n# More\na\n----'],
+  [
+    '## Markdown\n- one\n  - nested\n### More\n# first\n## second',
+    '# Markdown\n- one\n  - nested\n# More\n1. first\n  1. second',
+  ],
   ['It fails: {code:java}\n# *a* [0]\n{code} Why?', 'It fails:\n```java\n# *a* [0]\n```\nWhy?'],
   ['{noformat}\n{code} ```', '````\n{code} ```\n````'],
   ['```sh\n# pasted\n```', '```sh\n# pasted\n```'],
@@ -57,6 +63,22 @@ test('reads ADF, also where it holds kinds of node that are new', () => {
   );
 });
 
+test('keeps the titles, tasks and table heads of ADF', () => {
+  const node = (type: string, ...content: object[]) => ({ type, content });
+  const text = (text: string) => ({ type: 'text', text });
+  const document = node(
+    'doc',
+    { ...node('expand', node('taskList', node('taskItem', text('one')))), attrs: { title: 'Criteria' } },
+    node(
+      'table',
+      node('tableRow', node('tableHeader', text('a'))),
+      node('tableRow', node('tableCell', text('b'))),
+    ),
+  );
+
+  expect(RichText.parse(document)).toBe('# Criteria\n- [ ] one\n----\n\n||a||\n|b|');
+});
+
 test('code comes through whatever it holds', () => {
   fc.assert(
     fc.property(fc.stringMatching(/^[a*_#[\]{}|!\\\n ]*$/), (code) => {
@@ -66,7 +88,7 @@ test('code comes through whatever it holds', () => {
   );
 });
 
-test.each(['[', '{{', '{code:', '*a ', '_a ', '!a', '[a|http:', '{{\\', ' '])(
+test.each(['[', '{{', '{code:', '{panel:', '{info}{tip}', '*a ', '_a ', '!a', '[a|http:', '{{\\', ' '])(
   'a megabyte of %j is read to its end',
   (piece) => {
     expect(RichText.parse(`${piece.repeat(1_000_000 / piece.length)}\nend`)).toMatch(/end$/);

@@ -67,8 +67,17 @@ export async function findCandidates(hub: Repository, { text, rev }: LocateQuery
 }
 
 /** The source files, tests aside, that an issue most likely asks to change. Best first, up to 20. */
+export async function rankFiles(hub: Repository, query: LocateQuery) {
+  return rank(await findCandidates(hub, query), WEIGHTS.issue).slice(0, SHOWN);
+}
+
+export type RankedFile = Awaited<ReturnType<typeof rankFiles>>[number];
+
+/** `rankFiles`, as people are shown it. */
 export async function locateFiles(hub: Repository, query: LocateQuery): Promise<LocatedFile[]> {
-  return rank(await findCandidates(hub, query), WEIGHTS.issue)
-    .slice(0, SHOWN)
-    .map(({ path, reasons, score }) => ({ path, reasons: reasons(), score }));
+  return (await rankFiles(hub, query)).map(({ path, reasons, score }) => ({
+    path,
+    reasons: reasons(),
+    score,
+  }));
 }

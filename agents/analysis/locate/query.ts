@@ -1,6 +1,7 @@
 import { nameOf } from '../../../text/paths.ts';
 import { type Frame, parseFrames } from '../stack-trace.ts';
 import { anyFormOf, compoundNamesIn, isTelling, partsOf, stem, tokensOf } from '../words.ts';
+import { glossesIn } from './glossary.ts';
 
 const LONGEST_TEXT = 50_000;
 const MOST = { word: 250, name: 100, phrase: 200 };
@@ -56,7 +57,8 @@ function termsOf(passages: { inTitle: string; inBody: string }): Term[] {
       const term = terms.get(key);
       if (term) term[part]++;
     };
-    const text = passages[part];
+    // The English goes first, as pairs of Chinese characters soon use up the words.
+    const text = [...glossesIn(passages[part]), passages[part]].join('\n');
     for (const word of partsOf(text).filter(isTelling)) add('word', anyFormOf(stem(word)), word);
     for (const name of compoundNamesIn(text)) add('name', name, name);
     for (const phrase of phrasesIn(text))

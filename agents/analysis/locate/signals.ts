@@ -140,6 +140,7 @@ export function candidatesOf(evidence: Evidence) {
       path,
       signals: { ...(Object.fromEntries(shares) as typeof amounts), ...facts },
       reasons: () => reasonsFor(path, hits, evidence),
+      hits,
     };
   });
 }
