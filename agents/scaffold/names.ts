@@ -67,7 +67,8 @@ function firstPhrase(text: string): string[] {
 }
 
 /** What a summary is about, in up to three words: "Add gift cards to the checkout" gives "gift cards". */
-export const topicOf = (summary: string): string[] => firstPhrase(glossed(wishOf(summary))).slice(0, 3);
+export const topicOf = (summary: string): string[] =>
+  newPartIn(summary) ?? firstPhrase(glossed(wishOf(summary))).slice(0, 3);
 
 const ASKS_FOR_NEW =
   /^\s*(?:(?:add|create|implement|introduce|build|write|(?:an? )?new)\b|新增|新建|添加|增加|创建|实现|开发)(?:一个)?/i;

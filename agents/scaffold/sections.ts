@@ -32,7 +32,7 @@ const LABELLED =
   /^[*_]{0,2}(?:[【[]([^】\]]+)[】\]][*_]{0,2}\s?[:：]?|([^:：]+)[:：])(?:[*_]{1,2}(?!\w))?(.*)$/;
 /** What a form leaves in a field that nobody filled in. */
 const isPlaceholder = (text: string) =>
-  /^(noresponse|na|tbd|todo|无|暂无)?$/i.test(text.replace(/[\s\p{P}]/gu, ''));
+  /^\d\.$/.test(text) || /^(noresponse|na|tbd|todo|无|暂无)?$/i.test(text.replace(/[\s\p{P}]/gu, ''));
 
 /** A heading may be numbered, decorated, explained in brackets, or given in two languages. */
 function topicOf(label: string): Topic | undefined {

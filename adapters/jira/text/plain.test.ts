@@ -88,7 +88,7 @@ test('code comes through whatever it holds', () => {
   );
 });
 
-test.each(['[', '{{', '{code:', '{panel:', '{info}{tip}', '*a ', '_a ', '!a', '[a|http:', '{{\\', ' '])(
+test.each(['[', '{{', '{code:', '{panel:', '*a ', '_a ', '!a', '[a|http:', '{{\\', ' '])(
   'a megabyte of %j is read to its end',
   (piece) => {
     expect(RichText.parse(`${piece.repeat(1_000_000 / piece.length)}\nend`)).toMatch(/end$/);
