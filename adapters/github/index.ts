@@ -20,9 +20,12 @@ const HEADERS = { accept: 'application/vnd.github+json' };
 
 const AppSettings = z
   .strictObject({
-    id: z.union([z.int(), z.string().min(1)]).transform(String),
-    privateKey: Secret.optional(),
-    privateKeyFile: z.string().optional(),
+    id: z
+      .union([z.int(), z.string().min(1)])
+      .transform(String)
+      .describe("The GitHub App's id. An app takes the place of `token`"),
+    privateKey: Secret.optional().describe('Its key, in PEM'),
+    privateKeyFile: z.string().optional().describe('A file that holds that key'),
   })
   .transform(({ id, privateKey, privateKeyFile }, context) => {
     try {

@@ -21,9 +21,12 @@ export const DeployJob = z
     (entry) => (typeof entry === 'string' ? { job: entry } : entry),
     z.strictObject({
       job: z.string().min(1).describe('A glob of full job names'),
-      environment: z.string().default('production'),
-      production: z.boolean().optional(),
-      service: z.string().optional(),
+      environment: z.string().default('production').describe('Where it deploys to'),
+      production: z
+        .boolean()
+        .optional()
+        .describe('Whether that is production. Told from its name unless set'),
+      service: z.string().optional().describe('What it deploys'),
       parameters: z
         .partialRecord(z.enum(['environment', 'service', 'commit', 'version']), z.string())
         .default({})

@@ -28,9 +28,11 @@ export default defineAdapter({
   settings: z
     .strictObject({
       ...httpSettings,
-      user: z.string().min(1).optional(),
+      user: z.string().min(1).optional().describe('Without one, reads are anonymous and nothing is written'),
       token: Secret.optional().describe('An API token of that user. A password will not do'),
-      deployJobs: oneOrMany(DeployJob).default([]),
+      deployJobs: oneOrMany(DeployJob)
+        .default([])
+        .describe('Jobs whose successful builds are deployments. An entry may be just its `job`'),
     })
     .refine(
       ({ user, token }) => (user === undefined) === (token === undefined),

@@ -3,7 +3,11 @@ import type { ProjectMatching } from '../../schemas/config/claims.ts';
 import { globMatcher } from '../../schemas/config/matching.ts';
 import { oneOrMany } from '../../schemas/config/values.ts';
 
-const settings = { jenkinsJobs: oneOrMany(z.string()).default([]) };
+const settings = {
+  jenkinsJobs: oneOrMany(z.string())
+    .default([])
+    .describe('Globs of full job names. `*` stays within a folder, `**` crosses folders, `!` excludes'),
+};
 
 declare module '../../schemas/config/project.ts' {
   interface AdapterSettings extends z.output<z.ZodObject<typeof settings>> {}

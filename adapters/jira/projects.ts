@@ -4,9 +4,9 @@ import { oneOrMany } from '../../schemas/config/values.ts';
 import type { IssueCreatedEvent } from '../../schemas/events.ts';
 
 const settings = {
-  jiraProject: z.string().optional(),
-  jiraComponents: oneOrMany(z.string()).optional(),
-  jiraLabels: oneOrMany(z.string()).optional(),
+  jiraProject: z.string().optional().describe('Its key in Jira'),
+  jiraComponents: oneOrMany(z.string()).optional().describe('Tell apart projects that share a Jira project'),
+  jiraLabels: oneOrMany(z.string()).optional().describe('Likewise'),
 };
 type Settings = z.output<z.ZodObject<typeof settings>>;
 

@@ -11,14 +11,24 @@ export default defineAdapter({
   settings: z
     .strictObject({
       ...httpSettings,
-      user: z.string().min(1).optional(),
-      token: Secret.optional().describe('A Bearer token or, with a user, the Basic password'),
+      user: z.string().min(1).optional().describe('For Basic authentication'),
+      token: Secret.optional().describe(
+        'A Bearer token or, with a user, the Basic password. It needs only /api/v1/query_range and /api/v1/rules, and /api/v1/query for `signalbox doctor`',
+      ),
       tenant: z.string().optional().describe('The X-Scope-OrgID of Mimir or Cortex'),
       rules: z
-        .strictObject({ url: HttpUrl, token: Secret.optional() })
+        .strictObject({
+          url: HttpUrl.describe(
+            'vmalert, or https://GRAFANA/api/prometheus/grafana. Tested against a stand-in only',
+          ),
+          token: Secret.optional().describe('A Bearer token for it'),
+        })
         .optional()
         .describe('Where alerting rules are listed, if not at url: vmalert, or Grafana'),
-      timestampHeader: z.string().default('X-Grafana-Alerting-Timestamp'),
+      timestampHeader: z
+        .string()
+        .default('X-Grafana-Alerting-Timestamp')
+        .describe("The header with Grafana's signed timestamp"),
     })
     .refine(
       ({ user, token }) => user === undefined || token !== undefined,

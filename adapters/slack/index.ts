@@ -12,12 +12,16 @@ export default defineAdapter({
   settings: z
     .strictObject({
       ...httpSettings,
-      token: Secret.optional(),
+      url: httpSettings.url.describe(`An incoming webhook or, with a token, the Web API (${WEB_API})`),
+      token: Secret.optional().describe("A bot's token"),
       channel: z
         .string()
         .regex(/^[CGD][A-Z0-9]+$/, "write the channel's id, such as C0123ABCD, which its details show")
-        .optional(),
-      editWithin: Duration.prefault('4h').describe('After this, bad news on a topic gets a new message'),
+        .optional()
+        .describe("The id from the channel's details, not its name"),
+      editWithin: Duration.prefault('4h').describe(
+        'An edit notifies nobody, so an alert that fires when its message is older than this gets a new one. A resolution edits the latest at any age',
+      ),
       settleTime: Duration.prefault('3s').describe('How long a write whose answer was lost may take to show'),
     })
     .refine(

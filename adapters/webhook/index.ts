@@ -9,7 +9,11 @@ import {
 } from '../kit/index.ts';
 
 export default defineAdapter({
-  settings: z.strictObject({ ...httpSettings, url: HttpUrl, secret: Secret.optional() }),
+  settings: z.strictObject({
+    ...httpSettings,
+    url: HttpUrl.describe('Where replies are posted'),
+    secret: Secret.optional().describe('Signs each post'),
+  }),
 
   connect({ secret, ...settings }, { name }) {
     const http = new HttpClient({ ...settings, service: `The webhook "${name}"` });

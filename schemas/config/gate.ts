@@ -12,7 +12,7 @@ export const QuarantineTime = Duration.refine(
 const Quarantine = z.strictObject({
   afterFlakes: z.int().min(2).optional().describe('Quarantine a test that has flaked this often in 30 days'),
   cleanRuns: z.int().min(1).max(500).default(30).describe('It ends after so many in a row'),
-  expiresAfter: QuarantineTime.prefault('14d'),
+  expiresAfter: QuarantineTime.prefault('14d').describe('Or after so long. At most 90d'),
   ticketsTo: Name.optional().describe('The connection on which each test gets one ticket'),
 });
 

@@ -8,7 +8,9 @@ export const McpServerSettings = z.strictObject({
     .min(1)
     .optional()
     .describe("An MCP server on stdio: the program and its arguments, run in the config's folder"),
-  env: LabelFilter.optional().describe("The command's environment, which has none of the hub's secrets"),
+  env: LabelFilter.optional().describe(
+    "The command's environment. Of the hub's it gets only PATH, HOME, LANG, TZ, TMPDIR, USER, LOGNAME, SHELL, TERM and NODE_EXTRA_CA_CERTS",
+  ),
   url: HttpUrl.optional().describe('An MCP server on Streamable HTTP'),
   headers: LabelFilter.optional().describe('Sent to the url'),
 });

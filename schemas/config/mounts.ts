@@ -6,8 +6,12 @@ const Names = oneOrMany(z.string().min(1));
 
 export const MountSettings = McpServerSettings.extend({
   allow: Names.describe('The only tools of the server that agents can be granted'),
-  readOnly: Names.default([]).describe('Those of them that need no approval'),
-  projects: Names.describe('Globs of the projects whose runs may use it; "*" is every event'),
+  readOnly: Names.default([]).describe(
+    'Those of them that need no approval. What a server says of its own tools does not count',
+  ),
+  projects: Names.describe(
+    'Globs of the projects whose runs may use it. Only `"*"` takes in events of no project',
+  ),
   timeout: Duration.optional().describe('Of one call; 30s unless set'),
   callsPerMinute: z.int().positive().default(600).describe('Of each tool, in each project'),
 }).superRefine(({ command, url, allow, readOnly }, context) => {

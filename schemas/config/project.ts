@@ -10,29 +10,29 @@ import { Duration, LabelFilter, oneOrMany, WebhookSecrets } from './values.ts';
 const Texts = oneOrMany(z.string());
 
 const Service = z.strictObject({
-  paths: Texts.default([]),
-  alertLabels: LabelFilter.optional(),
+  paths: Texts.default([]).describe("Globs of the service's files"),
+  alertLabels: LabelFilter.optional().describe("Labels that the service's alerts have"),
   dependsOn: Texts.optional().describe('The services that it calls, of this project or another'),
 });
 
 export const KnownCause = z.strictObject({
   contains: z.string().min(4).describe('Text in a failure or a log line'),
-  verdict: z.enum(['infrastructure', 'flaky', 'new']),
-  advice: z.string().optional(),
+  verdict: z.enum(['infrastructure', 'flaky', 'new']).describe('What triage then says'),
+  advice: z.string().optional().describe('Shown with the verdict'),
 });
 
 export const ProjectSettings = z.strictObject({
   repo: RepositorySettings.optional(),
-  alertLabels: LabelFilter.optional(),
-  services: z.record(z.string(), Service).default({}),
-  incidentsTo: oneOrMany(Name).default([]),
+  alertLabels: LabelFilter.optional().describe('Labels that its alerts have'),
+  services: z.record(z.string(), Service).default({}).describe('The parts of a monorepo'),
+  incidentsTo: oneOrMany(Name).default([]).describe('The connections that take its incidents'),
   encoding: Encoding.optional().describe(
     "Of its builds' logs, and of reports that name none; repo.encoding unless set",
   ),
-  uploadSecret: WebhookSecrets.optional(),
+  uploadSecret: WebhookSecrets.optional().describe("For its builds' uploads. It speaks for no other project"),
   limits: Limits.prefault({}),
   sandbox: SandboxSettings.optional(),
-  knownCauses: z.array(KnownCause).default([]),
+  knownCauses: z.array(KnownCause).default([]).describe('Failures that your team knows by their text'),
   quietAfter: Duration.prefault('15m').describe(
     'How long a comment waits for more of a build that does not say how many parts it has',
   ),

@@ -23,11 +23,15 @@ const Registry = HttpUrl.refine(
 );
 
 const Registries = z.strictObject({
-  npm: Registry.optional(),
-  maven: Registry.optional(),
-  pip: Registry.optional(),
-  go: Registry.optional(),
-  others: oneOrMany(Registry).default([]).describe('Further hosts that an install may reach'),
+  npm: Registry.optional().describe(
+    'An npm registry. A kind of project is installed only if its registry is listed',
+  ),
+  maven: Registry.optional().describe('A Maven repository'),
+  pip: Registry.optional().describe("A Python index's `simple` URL"),
+  go: Registry.optional().describe('A Go module proxy'),
+  others: oneOrMany(Registry)
+    .default([])
+    .describe('Further hosts that an install may reach, such as where a registry keeps its files'),
 });
 
 const commands = {
@@ -63,17 +67,27 @@ export const SandboxSettings = z.strictObject({
     .int()
     .min(1)
     .default(2048)
-    .describe("Of the project's installed dependencies, on each machine's disk"),
+    .describe("For all of the project's installs on each machine's disk, and for an installed $HOME"),
   fixtures: Globs.describe('Files that look secret, but that the tests need'),
   commands: oneOrMany(Command).default([]).describe('Others that need no approval, matched exactly'),
-  mounts: z.array(Mount).default([]).describe('Installed dependencies and toolchains, read-only'),
-  env: z.record(z.string().regex(/^[A-Za-z_]\w*$/), z.coerce.string()).default({}),
-  timeout: Duration.refine(
-    (ms) => ms >= 1000 && ms <= LONGEST_COMMAND_MS,
-    'choose between 1s and 30m',
-  ).prefault('10m'),
-  memoryMb: z.int().min(64).default(2048).describe("Of all of a command's processes together"),
-  diskMb: z.int().min(1).default(1024).describe('Of the checkout, and again of /tmp. Both lie in memory'),
+  mounts: z.array(Mount).default([]).describe('Toolchains outside /usr, read-only'),
+  env: z
+    .record(z.string().regex(/^[A-Za-z_]\w*$/), z.coerce.string())
+    .default({})
+    .describe('Added to PATH, HOME, LANG, CI and REPORTS. Put no secret here'),
+  timeout: Duration.refine((ms) => ms >= 1000 && ms <= LONGEST_COMMAND_MS, 'choose between 1s and 30m')
+    .prefault('10m')
+    .describe('For each install and each run. At most 30m'),
+  memoryMb: z
+    .int()
+    .min(64)
+    .default(2048)
+    .describe('For each process, and for all together, which is checked twice a second'),
+  diskMb: z
+    .int()
+    .min(1)
+    .default(1024)
+    .describe('For the checkout with its node_modules, and again for /tmp. Both lie in memory'),
   processes: z.int().min(8).default(512).describe('Threads count too'),
 });
 export type SandboxSettings = z.infer<typeof SandboxSettings>;

@@ -28,7 +28,7 @@ const atGood = new Map<string, CommandRun>();
 async function prove(bug: Case, scratch: string) {
   const { good, bad, culprit } = await bury(bug, cloneOf(bug.repo, join(dir, 'repos')), scratch);
   const repository = await openLocal(scratch);
-  const place = { repository, sandboxes, settings, project: basename(bug.repo) };
+  const place = { repository, sandboxes, settings, project: basename(bug.repo).replaceAll('.', '-') };
   const run = (rev: string, only: TestName[] = []) =>
     runIn(
       { ...place, signal: new AbortController().signal },

@@ -13,7 +13,13 @@ import { openPullRequest } from './open-pull-request.ts';
 import { all, ifMissing } from './rest.ts';
 import { commitStatuses } from './statuses.ts';
 
-export const ForgeSettings = z.strictObject({ ...httpSettings, token: Secret.optional() });
+export const ForgeSettings = z.strictObject({
+  ...httpSettings,
+  url: httpSettings.url.describe("The API's base. Unless set, github.com's or gitlab.com's"),
+  token: Secret.optional().describe(
+    'Of an account of its own. Without a credential the connection only receives',
+  ),
+});
 
 /** All that a connection with a credential can do, on any forge. */
 export function forgeConnection(forge: Forge, connection: string): Connection {

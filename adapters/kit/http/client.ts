@@ -14,9 +14,11 @@ const ERROR_BYTES = 16 * 1024;
 
 /** The settings that every connection which calls out has. Spread them into the adapter's own. */
 export const httpSettings = {
-  url: HttpUrl.optional(),
+  url: HttpUrl.optional().describe(
+    "The service's root, and the only place that its credential goes to. Without one the connection only receives",
+  ),
   caFile: z.string().optional().describe('A private certificate authority, trusted beside the usual ones'),
-  timeout: Duration.optional(),
+  timeout: Duration.optional().describe('How long the service may be silent. 30s unless set'),
 };
 
 export interface HttpOptions {

@@ -1,16 +1,13 @@
 import { z } from 'zod';
-import type { ToolContract } from '../schemas/tools/contract.ts';
-import { tools } from '../schemas/tools/index.ts';
+import type { ToolContract } from '../../schemas/tools/contract.ts';
+import { tools } from '../../schemas/tools/index.ts';
+import { page, table } from './markdown.ts';
 
 type Schema = z.core.JSONSchema.JSONSchema;
 
 const contracts = Object.entries<ToolContract>(tools).sort(([a], [b]) => (a < b ? -1 : 1));
 
-const INTRODUCTION = `# Tools
-
-<!-- Generated from schemas/tools/ by "npm run schemas". -->
-
-What an agent can list in \`needs\` and [call](own-agents.md#on-the-kit). A field with \`?\` may be missing.
+const INTRODUCTION = `What an agent can list in \`needs\` and [call](own-agents.md#on-the-kit). A field with \`?\` may be missing.
 \`schemas/json/tools.json\` has every nested field and bound. [Mounts](mounts.md) and [adapters](own-adapters.md#tools) add more.`;
 
 const schemaOf = (schema: z.ZodType, io: 'input' | 'output'): Schema =>
@@ -51,14 +48,9 @@ function tableOf(heading: string, schema: Schema): string[] {
   if (choices) return choices.flatMap((choice, index) => tableOf(index === 0 ? heading : 'Or', choice));
   const rows = fieldsOf(schema).map(({ name, field }) => {
     const usual = 'default' in field ? ` (\`${JSON.stringify(field.default)}\` unless set)` : '';
-    const cells = [
-      `\`${name}\``,
-      typeOf(field) + (heading === 'Argument' ? usual : ''),
-      field.description ?? '',
-    ];
-    return `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |`;
+    return [`\`${name}\``, typeOf(field) + (heading === 'Argument' ? usual : ''), field.description ?? ''];
   });
-  return rows.length > 0 ? [[`| ${heading} | Type | Meaning |`, '|---|---|---|', ...rows].join('\n')] : [];
+  return table([heading, 'Type', 'Meaning'], rows);
 }
 
 function sectionOf([name, contract]: [string, ToolContract]): string[] {
@@ -77,4 +69,4 @@ function sectionOf([name, contract]: [string, ToolContract]): string[] {
 }
 
 export const toolsAsMarkdown = (): string =>
-  `${[INTRODUCTION, ...contracts.flatMap(sectionOf)].join('\n\n')}\n`;
+  page('Tools', 'schemas/tools/', [INTRODUCTION, ...contracts.flatMap(sectionOf)]);
