@@ -44,11 +44,11 @@ export class SampleRepository {
   }
 
   /** Really runs its tests, and gives their JUnit report. */
-  async test(): Promise<string> {
+  async test(env: Record<string, string> = {}): Promise<string> {
     const report = `${this.dir}-junit.xml`;
     const args = ['--test', '--test-reporter=junit', `--test-reporter-destination=${report}`];
     // Failing tests end Node with status 1, which is the point. A run that wrote no report fails below.
-    await run(process.execPath, args, { cwd: this.dir, env: {} }).catch(() => {});
+    await run(process.execPath, args, { cwd: this.dir, env }).catch(() => {});
     return readFile(report, 'utf8');
   }
 

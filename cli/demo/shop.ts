@@ -45,6 +45,17 @@ const search = (name: string) => `export function searchProducts(products, words
 }
 `;
 
+/** It fails only where the story says that the machine is busy. */
+const SEARCH_TEST = `import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { searchProducts } from './search.js';
+
+test('finds a product in time', () => {
+  assert.equal(searchProducts([{ name: 'tea' }], 'Tea').length, 1);
+  assert.ok(!process.env.BUSY_MACHINE, 'the search took too long');
+});
+`;
+
 export const HISTORY: Change[] = [
   {
     author: 'Ada',
@@ -53,8 +64,9 @@ export const HISTORY: Change[] = [
     files: {
       'package.json': '{ "name": "shop", "type": "module", "scripts": { "test": "node --test" } }\n',
       'README.md': '# Shop\n',
-      CODEOWNERS: '/src/checkout/ @acme/payments\n/src/catalog/ @acme/catalog\n',
+      CODEOWNERS: '/src/checkout/ @acme/payments\n/src/catalog/ @acme/storefront\n',
       'src/catalog/search.js': search('product.name'),
+      'src/catalog/search.test.js': SEARCH_TEST,
     },
   },
   {
@@ -106,3 +118,10 @@ export const PULL_REQUEST: Change[] = [
     files: { 'README.md': '# Shop\n\nShipping is free from 50.00.\n' },
   },
 ];
+
+export const INNOCENT_PULL_REQUEST: Change = {
+  author: 'Grace',
+  message: 'Add the December offer',
+  minutesAgo: 10,
+  files: { 'src/checkout/offers.js': 'export const DECEMBER_FEE = 290;\n' },
+};

@@ -10,6 +10,7 @@ import { nodeMountsAt } from '../../workspace/sandbox/view.ts';
 import { awaitOutcome } from '../await-outcome.ts';
 import { HubClient } from '../hub-client.ts';
 import { startNode } from '../node.ts';
+import { METRICS } from './outage.ts';
 import { SampleRepository } from './repository.ts';
 import { startGitHub } from './stand-ins/github.ts';
 import { startJira } from './stand-ins/jira.ts';
@@ -21,7 +22,7 @@ const TIMEOUT_SECONDS = 120;
 export type Stage = Awaited<ReturnType<typeof setStage>>;
 
 /** A real hub in a temporary folder, with an empty repository and stand-ins for the services around it. */
-export async function setStage(metricAt: (seconds: number) => number, onEnd: (end: () => unknown) => void) {
+export async function setStage(onEnd: (end: () => unknown) => void) {
   const dir = await mkdtemp(join(tmpdir(), 'signalbox-demo-'));
   onEnd(() => rm(dir, { recursive: true, force: true }));
   const secret = randomUUID();
@@ -35,7 +36,7 @@ export async function setStage(metricAt: (seconds: number) => number, onEnd: (en
     SampleRepository.create(shop),
     startJira({ searchLagMs: 0 }),
     startGitHub({ token: secret, repositories: { [REPOSITORY]: { maintainers: ['dana'], branches } } }),
-    startPrometheus(metricAt),
+    startPrometheus(METRICS),
   ]);
   for (const { close } of [jira, github, prometheus]) onEnd(close);
 
@@ -54,9 +55,16 @@ export async function setStage(metricAt: (seconds: number) => number, onEnd: (en
         repo: { url: './shop', forge: 'code', name: REPOSITORY },
         jenkinsJobs: ['shop/**'],
         jiraProject: 'SHOP',
-        services: { checkout: { paths: ['src/checkout/**'], alertLabels: { service: 'checkout' } } },
+        services: {
+          storefront: {
+            paths: ['src/catalog/**'],
+            alertLabels: { service: 'storefront' },
+            dependsOn: ['checkout'],
+          },
+          checkout: { paths: ['src/checkout/**'], alertLabels: { service: 'checkout' } },
+        },
         incidentsTo: ['tickets'],
-        sandbox: { test: '/opt/node/bin/node --test', mounts: nodeMountsAt('/opt/node') },
+        sandbox: { test: '/opt/node/bin/node --test', mounts: nodeMountsAt('/opt/node'), prove: true },
       },
     },
   };

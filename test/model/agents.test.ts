@@ -6,7 +6,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { awaitOutcome } from '../../dist/cli/await-outcome.js';
 import { REPOSITORY, setStage } from '../../dist/cli/demo/stage.js';
-import { complaintsAt, tellStory } from '../../dist/cli/demo/story.js';
+import { tellStory } from '../../dist/cli/demo/story.js';
 import { signalbox } from '../support/cli.ts';
 import { recordsOf } from '../support/hub.ts';
 import { callTool, mcpClient } from '../support/mcp.ts';
@@ -28,7 +28,7 @@ const connectionTo = (url: string) => ({
 });
 
 async function tell(modelUrl?: string) {
-  const stage = await setStage(complaintsAt, cleanUp);
+  const stage = await setStage(cleanUp);
   const config = parse(readFileSync(stage.configFile, 'utf8'));
   if (modelUrl) config.connections.llm = connectionTo(modelUrl);
   writeFileSync(stage.configFile, stringify(config));
@@ -39,7 +39,7 @@ async function tell(modelUrl?: string) {
   const ended = ({ trace_id }: any) => awaitOutcome(stage.hub, trace_id, STORY_MS / 1000);
   for await (const scene of tellStory(stage)) {
     const trace = await ended(scene.trace);
-    traces[recordsOf(trace, 'report')[0].agent] = trace;
+    traces[recordsOf(trace, 'report')[0].agent] ??= trace;
   }
   traces.fix = await ended(await stage.askForFix(traces.triage.trace_id));
 

@@ -57,6 +57,7 @@ describe.each([
     expect(replies.map(({ agent }: any) => agent)).toEqual(
       expect.arrayContaining(['scaffold', 'triage', 'incident']),
     );
+    expect(replies[1].proof).toMatchObject({ verdict: 'proved' });
   });
 
   async function serve(config: object) {
