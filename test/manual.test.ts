@@ -8,7 +8,8 @@ import { settingsAsMarkdown, settingsByHeading } from '../scripts/reference/sett
 
 const ROOT = join(import.meta.dirname, '..');
 const read = (path: string) => readFileSync(join(ROOT, path), 'utf8');
-const under = (parent: Command): Command[] => parent.commands.flatMap((command) => [command, ...under(command)]);
+const under = (parent: Command): Command[] =>
+  parent.commands.flatMap((command) => [command, ...under(command)]);
 
 test('the reference pages are what "npm run schemas" writes', async () => {
   expect(read('docs/settings.md')).toBe(await settingsAsMarkdown());
@@ -23,7 +24,9 @@ test('every setting is in the manual, with its meaning', async () => {
   });
   const page = read('docs/settings.md');
   expect(names.size).toBeGreaterThan(100);
-  expect([...names].filter((name) => !new RegExp(`^(## |\\| \`(\\S*\\.)?)${name}\\b`, 'm').test(page))).toEqual([]);
+  expect(
+    [...names].filter((name) => !new RegExp(`^(## |\\| \`(\\S*\\.)?)${name}\\b`, 'm').test(page)),
+  ).toEqual([]);
 
   const settings = [...(await settingsByHeading()).values()].flat();
   expect(settings.filter(({ schema }) => !schema.description).map(({ path }) => path)).toEqual([]);
@@ -35,14 +38,26 @@ test('every command is in the manual, with each of its options', () => {
     const name = command.parent === program ? command.name() : `${command.parent?.name()} ${command.name()}`;
     const section = sections.find((text) => text.startsWith(`${name}\n`));
     expect(section, name).toContain(command.description());
-    for (const { long } of command.options.filter(({ hidden }) => !hidden)) expect(section, name).toContain(long);
+    for (const { long } of command.options.filter(({ hidden }) => !hidden))
+      expect(section, name).toContain(long);
   }
 });
 
 test('every link between pages leads to a file, and to a heading there', () => {
-  const pages = ['README.md', 'CHANGELOG.md', 'CONTRIBUTING.md', 'SECURITY.md', ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`)];
+  const pages = [
+    'README.md',
+    'CHANGELOG.md',
+    'CONTRIBUTING.md',
+    'SECURITY.md',
+    ...readdirSync(join(ROOT, 'docs')).map((name) => `docs/${name}`),
+  ];
   const anchorsIn = (path: string) =>
-    [...read(path).matchAll(/^#+ (.*)/gm)].map(([, heading]) => heading.toLowerCase().replace(/[^\w -]/g, '').replaceAll(' ', '-'));
+    [...read(path).matchAll(/^#+ (.*)/gm)].map(([, heading]) =>
+      heading
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    );
   const broken = pages
     .filter((page) => page.endsWith('.md'))
     .flatMap((page) =>
