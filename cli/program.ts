@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { VERSION } from '../schemas/version.ts';
+import { addAccuracy } from './commands/accuracy.ts';
 import { addAgent } from './commands/agent.ts';
 import { addApprovals } from './commands/approvals.ts';
 import { addAudit } from './commands/audit.ts';
@@ -15,6 +16,7 @@ import { addKeys } from './commands/keys.ts';
 import { addLsp } from './commands/lsp.ts';
 import { addMcp } from './commands/mcp.ts';
 import { addRepositoryCommands } from './commands/repository.ts';
+import { addReview } from './commands/review.ts';
 import { addRoute } from './commands/route.ts';
 import { addSend } from './commands/send.ts';
 import { addServe } from './commands/serve.ts';
@@ -38,6 +40,7 @@ const trace = program.command('trace').description('read, follow and re-run what
 addTraceReading(trace);
 
 addAudit(program, trace);
+addAccuracy(program, trace);
 addApprovals(program);
 addRoute(program);
 addDeadLetters(program);
@@ -54,3 +57,4 @@ addExplain(program);
 addDiagnose(program);
 addRepositoryCommands(program);
 addBisect(program);
+addReview(program);

@@ -5,7 +5,7 @@ import { codeOf, messageOf, UsageError } from '../../schemas/errors.ts';
 /** The prefix keeps YAML from ever reading it as a number. */
 const secret = () => `sb${randomBytes(24).toString('hex')}`;
 
-const starter = () => `# Signalbox. docs/configuration.md describes every setting.
+const starter = () => `# Signalbox. docs/settings.md describes every setting.
 listen: 127.0.0.1:8470
 dataDir: ./data
 keys: { dir: ./keys } # Back this up apart from the data: without it, the journal cannot be read.
