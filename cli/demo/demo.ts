@@ -31,9 +31,7 @@ const quoted = (report: Report): string =>
 
 function describe({ caption, trace_id, agent, place, report, proof }: Reply): string {
   const heading = `${paint('bold', caption)}\n${paint('dim', `${agent} answers in ${place} · trace ${trace_id}`)}`;
-  const edit = proof
-    ? [paint('dim', 'prove then edits that comment'), quoted(proof)]
-    : [];
+  const edit = proof ? [paint('dim', 'prove then edits that comment'), quoted(proof)] : [];
   return `${[heading, quoted(report), ...edit].join('\n\n')}\n`;
 }
 
