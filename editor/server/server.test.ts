@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
+import { signalbox } from '../../test/support/cli.ts';
 import { TestRepository } from '../../test/support/git.ts';
 import { TestEditor, uriOf } from '../../test/support/lsp.ts';
 import { scratchDir, writeFiles } from '../../test/support/scratch.ts';
@@ -53,6 +54,46 @@ test('in a repository only the change counts, and it lasts until it has reached 
 
   repo.git('checkout', '--quiet', '-B', 'main');
   await expect.poll(() => editor.shown(uri)).toEqual([]);
+});
+
+test('the editor and the terminal give the same findings for the same change', async () => {
+  const idle = NO_CONSOLE.replace('no-console', 'idle').replace('src/**', 'src');
+  const old = 'console.log(1);\r\nconsole.log(2);\r\n';
+  const repo = new TestRepository({
+    files: { ...RULES, '.signalbox/rules/idle.yml': idle, 'src/a.ts': old },
+  });
+  const files = {
+    'src/a.ts': `\ufeffconsole.log('😀');\r\n${old}debugger; // signalbox-ignore[debugger] wanted\r\n`,
+    'src/big.ts': `${'// filler\n'.repeat(110_000)}console.log(3);\n<<<<<<< ours\n=======\n>>>>>>> theirs\n`,
+    'b.py': `import yaml\nkey = "ghp_${'a1B2c3D4e5F6'.repeat(3)}"\nbreakpoint()\n`,
+    '.env': 'A=1\n',
+  };
+  writeFiles(repo.dir, files);
+  const at = await addFolder(repo.dir);
+  const shown = [];
+  for (const file of [...Object.keys(files), '.signalbox/rules/idle.yml']) {
+    await editor.open(at(file));
+    for (const { range, code, severity, message } of editor.diagnostics(at(file)))
+      shown.push(
+        [file, range.start.line + 1, ['error', 'warning', 'info'][severity - 1], code, message].join(),
+      );
+  }
+  const { findings } = (await signalbox(['review', '--json', '--repo', repo.dir])).json;
+  expect(findings.length).toBeGreaterThanOrEqual(6);
+  expect(shown.sort()).toEqual(
+    findings
+      .map(({ file, line, severity, rule, message }) => [file, line ?? 1, severity, rule, message].join())
+      .sort(),
+  );
+});
+
+test('what a merge under way brings in from the mainline is no change', async () => {
+  const repo = new TestRepository({}, { files: { 'a.js': 'debugger;\n' } });
+  repo.git('checkout', '--quiet', '-b', 'topic', 'HEAD~');
+  repo.commit({ files: { 'b.js': 'debugger;\n' } });
+  repo.git('merge', '--no-commit', 'main');
+  expect(await editor.open(uriOf(join(repo.dir, 'a.js')))).toEqual([]);
+  expect(await editor.open(uriOf(join(repo.dir, 'b.js')))).toEqual(['1 debugger']);
 });
 
 test('a commit that is not pushed is part of the change', async () => {

@@ -7,6 +7,7 @@ import {
   type WorkspaceFolder,
 } from 'vscode-languageserver/node';
 import { TextDocument } from 'vscode-languageserver-textdocument';
+import { messageOf } from '../../schemas/errors.ts';
 import { VERSION } from '../../schemas/version.ts';
 import { answerAssistRequests } from './assist/requests.ts';
 import { Builds } from './hub/builds.ts';
@@ -28,6 +29,8 @@ function foldersIn({ workspaceFolders, rootUri, rootPath }: InitializeParams): s
 /** Serves the transport that the command line names, such as `--stdio`. Without `login`, a client can sign in. */
 export function serveEditor(login?: LoginSource): void {
   const connection = createConnection();
+  // One file's trouble must not end the checks of all others.
+  process.on('unhandledRejection', (error) => connection.console.error(messageOf(error)));
   const documents = new TextDocuments(TextDocument);
   const workspace = new Workspace();
   const publisher = new Publisher({ connection, documents, workspace });

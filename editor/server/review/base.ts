@@ -20,7 +20,12 @@ export async function baseCommitIn(root: string): Promise<string | undefined> {
     ...['HEAD', ...MAINLINES].map((name) => `refs/remotes/*/${name}`),
     ...(isMainline ? [] : MAINLINES.map((name) => `refs/heads/${name}`)),
   );
-  const fork = mainlines.length > 0 ? await gitText(root, 'merge-base', 'HEAD', ...mainlines) : undefined;
+  if (mainlines.length === 0) return gitText(root, 'rev-parse', '--verify', '--quiet', 'HEAD');
+  const [fork, merged] = await Promise.all(
+    ['HEAD', 'MERGE_HEAD'].map((tip) => gitText(root, 'merge-base', tip, ...mainlines)),
+  );
+  // What a merge under way brings in from the mainline is not the user's change.
+  if (fork && merged) return (await gitLines(root, 'merge-base', '--independent', merged, fork))[0];
   return fork ?? gitText(root, 'rev-parse', '--verify', '--quiet', 'HEAD');
 }
 

@@ -1,11 +1,12 @@
 import type { Diagnostic, TextDocuments } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
-import { checkFile, isRulesPath, NO_RULES } from '../../../agents/analysis/review/index.ts';
+import { NO_RULES, RULES_HOME } from '../../../agents/analysis/review/index.ts';
 import type { Finding } from '../../../schemas/report.ts';
 import { type Lines, SEVERITIES } from '../lines.ts';
 import type { Publisher, Snapshot } from '../publisher.ts';
 import type { Tree } from '../tree.ts';
 import type { Workspace } from '../workspace.ts';
+import { findingsOf } from './findings.ts';
 import { TreeReview } from './tree-review.ts';
 
 interface Parts {
@@ -64,12 +65,12 @@ export class Review {
     if (!isOpen || !path) return [];
     const tree = this.#trees.get(place?.root ?? this.parts.workspace.firstRoot ?? '');
     if (tree && place) return tree.findingsIn(path, lines.text);
-    return checkFile({ path, text: lines.text }, (await tree?.rules) ?? NO_RULES).findings;
+    return findingsOf(path, lines.text, undefined, (await tree?.rules) ?? NO_RULES);
   }
 
   async #problemsIn({ place }: Snapshot): Promise<Finding[]> {
-    const rules = place && (await this.#trees.get(place.root)?.rules);
-    return rules?.problems.filter(({ file }) => file === place?.path) ?? [];
+    if (!place?.path.startsWith(RULES_HOME)) return [];
+    return (await this.#trees.get(place.root)?.problems)?.filter(({ file }) => file === place.path) ?? [];
   }
 
   #follow(tree: Tree): void {
@@ -77,7 +78,7 @@ export class Review {
     const { root } = tree;
     let troubled: string[] = [];
     const publish = async () => {
-      const problems = (await this.#trees.get(root)?.rules)?.problems ?? [];
+      const problems = (await this.#trees.get(root)?.problems) ?? [];
       const before = troubled;
       troubled = problems.flatMap(({ file }) => file ?? []);
       for (const path of new Set([...before, ...troubled])) void publisher.publishAt({ root, path });
@@ -99,9 +100,6 @@ export class Review {
 
   async #saved(uri: string): Promise<void> {
     const place = await this.parts.workspace.placeOf(uri);
-    const tree = place && this.#trees.get(place.root);
-    // Some file systems tell a watcher nothing.
-    if (place && isRulesPath(place.path)) tree?.forgetRules();
-    await tree?.checkBase();
+    if (place) await this.#trees.get(place.root)?.saved(place.path);
   }
 }

@@ -1,0 +1,34 @@
+import picomatch from 'picomatch';
+import {
+  addedLinesOf,
+  checkFile,
+  idleRules,
+  Review,
+  type Rules,
+} from '../../../agents/analysis/review/index.ts';
+import type { Finding } from '../../../schemas/report.ts';
+import { gitText } from '../git.ts';
+import { addedLines } from './added-lines.ts';
+
+/** The sizes up to which a pull request's review reads a whole file, and its added lines. */
+const LARGEST = { whole: 2 ** 20, added: 5 * 2 ** 20 };
+
+/** Without `before`, all of the text is new. */
+export function findingsOf(path: string, text: string, before: string | undefined, rules: Rules): Finding[] {
+  const bytes = Buffer.byteLength(text);
+  if (bytes > LARGEST.added) return [];
+  const file = { path, text, added: before === undefined ? undefined : addedLines(before, text) };
+  // An unchanged file is in no change, so not even its name is judged.
+  if (file.added?.length === 0) return [];
+  return checkFile(bytes > LARGEST.whole ? { path, added: addedLinesOf(file) } : file, rules).findings;
+}
+
+/** The notes on rules that match no file of a repository. */
+export function idleRulesIn(root: string, rules: Rules): Promise<Finding[]> {
+  let listing: Promise<string | undefined> | undefined;
+  return idleRules(new Review(rules), async (globs) => {
+    listing ??= gitText(root, 'ls-files', '-z', '--cached', '--others', '--exclude-standard');
+    const matches = picomatch(globs, { dot: true });
+    return (await listing)?.split('\0').some((path) => matches(path)) ?? true;
+  });
+}
