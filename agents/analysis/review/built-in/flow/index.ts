@@ -1,0 +1,144 @@
+import type { SgNode } from '@ast-grep/napi';
+import { type Code, NOTHING, type Shape, type ShapeOf, Syntax } from './code.ts';
+import { callAt, destructured, evaluate } from './evaluate.ts';
+import { assuming, scopesOfArms } from './guards.ts';
+import { elementOf } from './library.ts';
+import { isPlainName, type Language, type Scope, type Sink, within } from './scope.ts';
+import { scopesIn } from './statements.ts';
+import { type Hole, isTainted, UNKNOWN, type Value } from './value.ts';
+
+/** Data that reaches a call which must not get it, on a way that the change had a part in. */
+export interface Flow {
+  rule: Sink['rule'];
+  /** An added line: the call's, or else the last on the data's way. */
+  line: number;
+  callLine: number;
+  /** Where it was taken from the request, if it was. */
+  requestLine?: number;
+}
+
+const PASSES_ELEMENTS = /^(forEach|map|flatMap|filter|then|ifPresent)$/;
+
+function childrenOf(shape: Shape): (Code | string | undefined)[] {
+  switch (shape.is) {
+    case 'other':
+      return shape.children;
+    case 'template':
+      return shape.parts;
+    case 'list':
+      return shape.items;
+    case 'record':
+      return shape.entries;
+    case 'member':
+    case 'index':
+      return [shape.object];
+    case 'not':
+      return [shape.operand];
+    default:
+      return 'value' in shape ? [shape.value] : [];
+  }
+}
+
+/** Other names for the sinks, as `run` in `import { exec as run }` or `run = promisify(exec)`. */
+function aliasesIn(text: string, names: string): string[] {
+  const alias = new RegExp(
+    `\\b(?:${names})(?: as |: )(\\w+)|\\b(\\w+) = [\\w.(':)]{0,60}\\b(?:${names})\\)?;?$`,
+    'gm',
+  );
+  return [...text.matchAll(alias)].map(([, renamed, assigned]) => renamed ?? assigned ?? '');
+}
+
+class Search {
+  readonly flows: Flow[] = [];
+  readonly #sinks: (Sink & { ending: RegExp })[];
+  readonly #name: RegExp;
+  /** Code without a match holds no sink, and is never read. */
+  readonly #sign: RegExp;
+
+  constructor(text: string, { sinks }: Language) {
+    this.#sinks = sinks
+      .filter(({ unless }) => !unless?.test(text))
+      .map((sink) => ({ ...sink, ending: new RegExp(`(^|\\.)(${sink.names})$`) }));
+    const namesOf = (chosen: Sink[]) => chosen.map(({ names }) => names).join('|');
+    const sql = namesOf(sinks.filter(({ rule }) => rule === 'sql-injection'));
+    const direct = namesOf(sinks.filter(({ rule }) => rule !== 'sql-injection'));
+    const others = [direct, ...aliasesIn(text, direct)].join('|');
+    const fixedText = `\\s*(?:"[^"\\n]*"|'[^'\\n]*'|\`[^\`$]*\`)\\s*[,)]`;
+    this.#name = new RegExp(`^(?:${sql}|${others})$`);
+    this.#sign = new RegExp(
+      `(?<![\\w$])(?:(?:${sql})(?:<[^()\\n]*>)?\\((?!${fixedText}|\\))|(?:${others}) ?\\()`,
+    );
+  }
+
+  visit(code: Code | string | undefined, scope: Scope, callbackValue?: () => Value): void {
+    if (typeof code !== 'object' || !this.#sign.test(code.text)) return;
+    const { shape } = code;
+    if (shape.is === 'block') {
+      const scopeAt = scopesIn(shape, scope);
+      for (const [place, statement] of shape.statements.entries()) this.visit(statement, scopeAt(place));
+    } else if (shape.is === 'branch') {
+      for (const { condition, before, body, inside } of scopesOfArms(shape.arms, scope).taken) {
+        this.visit(condition, before);
+        this.visit(body, inside);
+      }
+    } else if (shape.is === 'binary') {
+      const { operator, left, right } = shape;
+      this.visit(left, scope);
+      this.visit(
+        right,
+        operator === '&&' || operator === '||' ? assuming(left, operator === '&&', scope) : scope,
+      );
+    } else if (shape.is === 'function') this.visit(shape.body, entering(code, shape, scope, callbackValue));
+    else if (shape.is === 'call') this.#visitCall(shape, scope);
+    else for (const child of childrenOf(shape)) this.visit(child, scope);
+  }
+
+  #visitCall(shape: ShapeOf<'call'>, scope: Scope): void {
+    const { name, receiver = NOTHING, args } = shape;
+    if (this.#name.test(name) && this.#sign.test(shape.key.slice(receiver.text.length)))
+      this.#check(shape, scope);
+    this.visit(receiver, scope);
+    const element = () => (PASSES_ELEMENTS.test(name) ? elementOf(evaluate(receiver, scope)) : UNKNOWN);
+    for (const argument of args) this.visit(argument, scope, element);
+  }
+
+  #check(shape: ShapeOf<'call'>, scope: Scope): void {
+    const call = callAt(shape, scope);
+    // A value may have been tested after it was pasted in.
+    const isOpen = ({ name }: Hole) => !(name && scope.lookUp(name)?.isChecked);
+    const lineOf = ({ addedAt, line = 0 }: Hole) =>
+      [shape.line, addedAt ?? 0, line].find((each) => scope.added.has(each));
+    for (const { rule, ending, path, dangersIn } of this.#sinks) {
+      if (!ending.test(call.path) || path?.test(call.path) === false) continue;
+      const hole = dangersIn(call).find((each) => lineOf(each) && isOpen(each));
+      const line = hole && lineOf(hole);
+      if (line) this.flows.push({ rule, line, callLine: shape.line, requestLine: hole.line });
+    }
+  }
+}
+
+/** The scope at the start of a function. A callback's first parameter has what its caller hands it. */
+function entering(code: Code, owner: ShapeOf<'function'>, outer: Scope, callbackValue?: () => Value): Scope {
+  return within(outer, (key) => {
+    if (!isPlainName(key)) return outer.lookUp(key);
+    const binding = owner.parameters.find(({ name }) => name === key);
+    if (!binding) return outer.lookUp(key) ?? outer.lookAhead(key);
+    const declared = outer.language.parameter(binding, owner);
+    const isHanded =
+      callbackValue && binding === owner.parameters[0] && !isTainted(declared) && !declared.members;
+    return destructured(
+      isHanded ? { ...callbackValue(), path: declared.path } : declared,
+      binding,
+      code,
+      outer,
+    );
+  });
+}
+
+/** Follows values within each function, from the calls that could misuse them back to where they came from. */
+export function flowsIn(root: SgNode, text: string, language: Language, added: ReadonlySet<number>): Flow[] {
+  const search = new Search(text, language);
+  const nothing = () => undefined;
+  search.visit(new Syntax(root, language.grammar), { language, added, lookUp: nothing, lookAhead: nothing });
+  return search.flows;
+}

@@ -1,0 +1,153 @@
+import { type Code, keyOf, mentions, type ShapeOf } from './code.ts';
+import { callAt, destructured, evaluate, passing } from './evaluate.ts';
+import { checked, scopesOfArms, validates } from './guards.ts';
+import { APPENDS, appended, formatted } from './library.ts';
+import { isPlainName, type Scope } from './scope.ts';
+import {
+  either,
+  filledFromRequest,
+  HARMLESS,
+  isTainted,
+  joined,
+  textOf,
+  UNKNOWN,
+  type Value,
+} from './value.ts';
+
+const NEVER_RETURNS = /^(abort|exit|Exit|panic|throw|fail|Fatal\w*|Panic\w*)$/;
+/** Go's ways to fill a variable from a request or a stream. */
+const FILLS = /^((Should)?Bind\w*|(Body|Query)Parser|Decode|Unmarshal)$/;
+
+function endingOf({ shape }: Code): 'exit' | 'break' | undefined {
+  if (shape.is === 'exit') return shape.isBreak ? 'break' : 'exit';
+  if (shape.is === 'call') return NEVER_RETURNS.test(shape.name) ? 'exit' : undefined;
+  const last = shape.is === 'block' ? shape.statements.at(-1) : undefined;
+  if (last) return endingOf(last);
+  const allExit =
+    shape.is === 'branch' && shape.isExhaustive && shape.arms.every(({ body }) => endingOf(body) === 'exit');
+  return allExit ? 'exit' : undefined;
+}
+
+function afterAssignment(code: Code, shape: ShapeOf<'assign'>, key: string, scope: Scope): Value | undefined {
+  const target = shape.targets.find(({ name }) => name === key);
+  if (!target) return shape.value ? after(shape.value, key, scope) : scope.lookUp(key);
+  const whole = shape.value ? evaluate(shape.value, scope) : { parts: [] };
+  const value = destructured(whole, target, code, scope);
+  const typed = (target.type && scope.language.declared?.(target.type, value)) || value;
+  return { ...passing(typed, code, scope, scope.lookUp(key)), definition: shape.value };
+}
+
+function afterBranch(
+  { arms, isExhaustive }: ShapeOf<'branch'>,
+  key: string,
+  scope: Scope,
+): Value | undefined {
+  const { taken, otherwise } = scopesOfArms(arms, scope);
+  const results = taken.map(({ body, inside }) => {
+    const value = mentions(body, key) ? after(body, key, inside) : inside.lookUp(key);
+    return { value, isChanged: value !== inside.lookUp(key), ending: endingOf(body) };
+  });
+  // A test that neither stops anything nor changes the value protects nothing after it.
+  if (results.every(({ isChanged, ending }) => !isChanged && !ending)) return scope.lookUp(key);
+
+  const values = results
+    .filter(({ isChanged, ending }) => !ending || (ending === 'break' && isChanged))
+    .map(({ value }) => value);
+  if (!isExhaustive) values.push(otherwise.lookUp(key));
+  if (values.length === 0)
+    values.push(...results.filter(({ ending }) => ending === 'break').map(({ value }) => value));
+  const known = values.filter((value) => value !== undefined);
+  // A member that only some arms set or check is, in the others, still what its object makes it.
+  const isPartlyKnown = known.length < values.length && !isPlainName(key) && !known.some(isTainted);
+  return known.length === 0 || isPartlyKnown ? undefined : known.reduce(either);
+}
+
+/** Whether this is `key.append(…)`, or a chain of such calls. */
+function appendsTo({ name, receiver }: ShapeOf<'call'>, key: string): boolean {
+  if (!receiver || !APPENDS.test(name)) return false;
+  return keyOf(receiver) === key || (receiver.shape.is === 'call' && appendsTo(receiver.shape, key));
+}
+
+function afterCall(code: Code, shape: ShapeOf<'call'>, key: string, scope: Scope): Value | undefined {
+  const before = scope.lookUp(key);
+  const { name, receiver, args } = shape;
+  const changed = (value: Value) => ({ ...passing(value, code, scope, before), path: before?.path });
+  if (appendsTo(shape, key)) return changed(evaluate(code, scope));
+  if (validates(shape, key)) return checked(before);
+
+  if (/^(put|set)$/.test(name) && receiver && keyOf(receiver) === key) {
+    const [field, value = HARMLESS] = callAt(shape, scope).args;
+    return { ...(before ?? UNKNOWN), fields: new Map(before?.fields).set(textOf(field), changed(value)) };
+  }
+  if (/^Fprint/.test(name) && args[0] && keyOf(args[0]) === key) {
+    const [, template = HARMLESS, ...values] = callAt(shape, scope).args;
+    const text =
+      name === 'Fprintf'
+        ? formatted(template, { args: values, named: new Map() })
+        : joined([template, ...values]);
+    return changed(appended(before ?? UNKNOWN, [text]));
+  }
+  if (FILLS.test(name) && args.some((each) => keyOf(each) === key)) {
+    const call = callAt(shape, scope);
+    const isFromRequest =
+      /\.(Context|Ctx)\.\w+$/.test(call.path) || [call.receiver, ...call.args].some(isTainted);
+    if (isFromRequest) return filledFromRequest(code.line);
+  }
+  return before;
+}
+
+function afterBlock(block: ShapeOf<'block'>, key: string, scope: Scope): Value | undefined {
+  const hiddenFrom = block.statements.findIndex((statement) => {
+    const shape = mentions(statement, key) ? statement.shape : undefined;
+    return shape?.is === 'assign' && shape.declares && shape.targets.some(({ name }) => name === key);
+  });
+  return scopesIn(block, scope)(hiddenFrom < 0 ? block.statements.length : hiddenFrom).lookUp(key);
+}
+
+/** What a variable holds once a statement has run, given the scope before it. */
+function after(code: Code, key: string, scope: Scope): Value | undefined {
+  const { shape } = code;
+  switch (shape.is) {
+    case 'assign':
+      return afterAssignment(code, shape, key, scope);
+    case 'block':
+      return afterBlock(shape, key, scope);
+    case 'branch':
+      return afterBranch(shape, key, scope);
+    case 'call':
+      return afterCall(code, shape, key, scope);
+    default:
+      return scope.lookUp(key);
+  }
+}
+
+/** `if (!ok) return` can concern a variable that it does not name. */
+const testsFlag = ({ text }: Code): boolean => /^if ?\(?(!|not )?\w+\)? ?[:{rt]/.test(text);
+
+const scopesByBlock = new WeakMap<ShapeOf<'block'>, (place: number) => Scope>();
+
+/** The scope before each statement of a block. A variable is followed only when asked for, and only once. */
+export function scopesIn(block: ShapeOf<'block'>, outer: Scope): (place: number) => Scope {
+  const known = scopesByBlock.get(block);
+  if (known) return known;
+  const { statements } = block;
+  const histories = new Map<string, (Value | undefined)[]>();
+
+  function valueAt(place: number, key: string): Value | undefined {
+    const history = histories.get(key) ?? [outer.lookUp(key)];
+    histories.set(key, history);
+    for (let next = history.length - 1; next < place; next++) {
+      const statement = statements[next];
+      const isConcerned = statement && (mentions(statement, key) || testsFlag(statement));
+      history.push(isConcerned ? after(statement, key, scopeAt(next)) : history[next]);
+    }
+    return history[place];
+  }
+  const scopeAt = (place: number): Scope => ({
+    ...outer,
+    lookUp: (key) => valueAt(place, key),
+    lookAhead: (key) => valueAt(statements.length, key) ?? outer.lookAhead(key),
+  });
+  scopesByBlock.set(block, scopeAt);
+  return scopeAt;
+}

@@ -1,0 +1,63 @@
+import type { SgNode } from '@ast-grep/napi';
+import { type Fault, faultAt, misplacedToken, unclosedString, unpairedBracket } from './faults.ts';
+import { faultInJavaScript } from './javascript.ts';
+import { faultInPython } from './python.ts';
+import { type Lexicon, tokensIn } from './tokens.ts';
+
+export type { Fault, Lexicon };
+
+const NOT_MEANT_TO_RUN =
+  /(^|[/._-])(templates?|tmpl|tpl|skeletons?|blueprints?|archetype-resources|snippets?|fixtures?|test_?data|test-data|resources|cases|invalid|broken|malformed|bad|docs?)([/._-]|$)|syntax.?error|\{\{/i;
+const SIGNS_OF_OTHER_SYNTAX = [
+  /\{%|<%|<\?php|<#|\{\{[#/>-]|(?<!=)\{\{ ?[a-z_.][\w.]* ?(\|[^}\n]*)?\}\}|^[ \t]*#(if|ifdef|set|foreach|include|define)\b/m,
+  /^---\n/,
+  /@flow\b/,
+  // A notebook's commands
+  /^[ \t]*[%!][a-z%]/m,
+  // A conflict has a rule of its own.
+  /^(<{7}|>{7}) /m,
+  // A secret's mask may have taken a quote or a bracket with it.
+  /(?<!["'`])\[REDACTED:|\[REDACTED:[\w-]+\](?!["'`])/,
+];
+
+/** The nodes that the parser could not place, and the empty ones that it made up. */
+export const damageIn = (root: SgNode): SgNode[] =>
+  root
+    .findAll({ rule: { any: [{ kind: 'ERROR' }, { regex: '^$' }] } })
+    .filter((node) => node.id() !== root.id() && !/content$/.test(String(node.kind())));
+
+function missingSemicolon(damage: SgNode[], text: string): Fault | undefined {
+  const [only] = damage;
+  if (damage.length > 1 || only?.kind() !== ';') return undefined;
+  const { line, index } = only.range().start;
+  return /^[ \t]*(\/\/.*)?\n/.test(text.slice(index)) ? faultAt(line + 1, 'a `;` is missing') : undefined;
+}
+
+function faultsIn(text: string, lexicon: Lexicon, damage: SgNode[]): (Fault | undefined)[] {
+  if (lexicon === 'javascript') {
+    const fault = faultInJavaScript(text);
+    return fault ? [fault, unpairedBracket(tokensIn(text, lexicon))] : [];
+  }
+  const tokens = tokensIn(text, lexicon);
+  const unpaired = unclosedString(tokens) ?? unpairedBracket(tokens);
+  if (damage.length === 0) return unpaired ? [] : [faultInPython(tokens)];
+  return [
+    unpaired ??
+      misplacedToken(tokens, lexicon) ??
+      (lexicon === 'python'
+        ? faultInPython(tokens)
+        : lexicon === 'java'
+          ? missingSemicolon(damage, text)
+          : undefined),
+  ];
+}
+
+/**
+ * A grammar lags behind its language, so that a damaged tree proves nothing. This gives the ways to place a file's
+ * first error, the best first, only if the file is wrong in a way that no later version will allow.
+ */
+export function provenFaults(path: string, text: string, lexicon: Lexicon, damage: SgNode[]): Fault[] {
+  if ((damage.length === 0 && lexicon !== 'python') || NOT_MEANT_TO_RUN.test(path)) return [];
+  const faults = faultsIn(text, lexicon, damage).filter((fault) => fault !== undefined);
+  return faults.length > 0 && SIGNS_OF_OTHER_SYNTAX.some((sign) => sign.test(text)) ? [] : faults;
+}

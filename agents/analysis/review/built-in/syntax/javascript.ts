@@ -1,0 +1,65 @@
+import { type ParserPlugin, parse } from '@babel/parser';
+import { z } from 'zod';
+import { type Fault, faultAt } from './faults.ts';
+
+const Complaint = z.object({
+  reasonCode: z.string(),
+  message: z.string(),
+  loc: z.object({ line: z.number(), index: z.number() }),
+});
+type Complaint = z.infer<typeof Complaint>;
+
+const PROPOSALS: ParserPlugin[] = ['decorators-legacy', 'decoratorAutoAccessors', 'exportDefaultFrom'];
+
+/** A file's name does not settle its dialect: `.js` may hold JSX, Flow or types. */
+const DIALECTS: ParserPlugin[][] = [['typescript', 'jsx'], ['typescript'], [['flow', { all: true }], 'jsx']];
+
+const ALWAYS_WRONG = /^(Unterminated|MissingClosingTag|UnwrappedAdjacentJSX)/;
+const OUT_OF_PLACE = /^(UnexpectedToken|MissingSemicolon)$/;
+
+function complaintOf(text: string, dialect: ParserPlugin[]): Complaint | undefined {
+  try {
+    const { errors } = parse(text, {
+      sourceType: 'unambiguous',
+      errorRecovery: true,
+      plugins: [...dialect, ...PROPOSALS],
+    });
+    // The others that it recovers from are about meaning, such as a name that is declared twice.
+    const first = errors?.find(
+      ({ reasonCode }) => ALWAYS_WRONG.test(reasonCode) || OUT_OF_PLACE.test(reasonCode),
+    );
+    return Complaint.safeParse(first).data;
+  } catch (error) {
+    return Complaint.safeParse(error).data;
+  }
+}
+
+/** New syntax shows as a word after a word, or as a strange operator. A slip shows at punctuation or a line's start. */
+function isSlip({ reasonCode, loc: { index } }: Complaint, text: string): boolean {
+  if (ALWAYS_WRONG.test(reasonCode)) return true;
+  const before = text.slice(text.lastIndexOf('\n', index - 1) + 1, index);
+  const rest = text.slice(index, index + 80);
+  if (!OUT_OF_PLACE.test(reasonCode) || before.endsWith('$')) return false;
+  if (/^\s*([)\]};,]|$)/.test(rest) || /["'`]\s*$/.test(before)) return true;
+  return (
+    reasonCode === 'UnexpectedToken' &&
+    (/^\s*$/.test(before)
+      ? /^[\w"']/.test(rest)
+      : /^\{\s*\n/.test(rest) && before.split('(').length > before.split(')').length)
+  );
+}
+
+/** Babel's second opinion: a fault only if the text is wrong in every dialect. */
+export function faultInJavaScript(text: string): Fault | undefined {
+  let furthest: Complaint | undefined;
+  for (const dialect of DIALECTS) {
+    const complaint = complaintOf(text, dialect);
+    if (!complaint) return undefined;
+    if (!furthest || complaint.loc.index > furthest.loc.index) furthest = complaint;
+  }
+  if (!furthest || !isSlip(furthest, text)) return undefined;
+  const { message, loc } = furthest;
+  const reason = message.replace(/\.? \(\d+:\d+\)$/, '').replace(/^\w/, (letter) => letter.toLowerCase());
+  const lineOfTokenBefore = text.slice(0, loc.index).trimEnd().split('\n').length;
+  return faultAt(loc.line, reason, lineOfTokenBefore);
+}
