@@ -1,11 +1,15 @@
 import { isTestPath } from '../stack-trace-paths.ts';
 
+/** `com/example/demo` is what Spring's own generator calls a new service's package. */
+const withoutPackage = (path: string): string =>
+  path.replace(/(?<=(^|\/)src\/main\/(java|kotlin)\/).*\//, '');
+
 /** Where made-up credentials and bad practice are at home. */
 export const isIllustration = (path: string): boolean =>
   isTestPath(path) ||
   /\.(mdx?|rst|adoc)$|(^|\/)docs?\//i.test(path) ||
   /(^|[/._-])(examples?|samples?|fixtures?|mocks?|testdata|demos?|e2e)([/._-]|$)|\.(template|dist|snap)$/i.test(
-    path,
+    withoutPackage(path),
   );
 
 /** Nobody will fix a line of these. */

@@ -7,7 +7,12 @@ const found = (path: string, text: string, added?: number[]) => {
   return findings;
 };
 
-const [SQL, SHELL, CODE, OBJECTS] = ['sql-injection', 'command-injection', 'code-injection', 'unsafe-deserialization'];
+const [SQL, SHELL, CODE, OBJECTS] = [
+  'sql-injection',
+  'command-injection',
+  'code-injection',
+  'unsafe-deserialization',
+];
 
 /** Each case is the body of a function that handles a request, with ` ¶ ` for its line breaks. */
 function cases(path: string, wrap: (body: string) => string, guilty: string[][], innocent: string[]) {
@@ -19,21 +24,34 @@ function cases(path: string, wrap: (body: string) => string, guilty: string[][],
 describe('Python', () =>
   cases(
     'shop/views.py',
-    (body) => `import os, pickle, subprocess\nimport subprocess as sp\nfrom os import system as sh\nLIMIT = 5\n\ndef view(request, name, count: int):\n${body.replace(/^/gm, '    ')}\n`,
+    (body) =>
+      `import os, pickle, subprocess\nimport subprocess as sp\nfrom os import system as sh\nLIMIT = 5\n\ndef view(request, name, count: int):\n${body.replace(/^/gm, '    ')}\n`,
     [
       [SQL, `q = "SELECT * FROM a WHERE b = '" + name + "'" ¶ cur.execute(q)`],
       [SQL, `q = "SELECT * FROM a WHERE b = %s" % name ¶ cur.execute(q)`],
       [SQL, `q = f"""SELECT * ¶ FROM a ORDER BY {request.GET['by']}""" ¶ return db.execute(text(q)).all()`],
       [SQL, `q = "DELETE FROM a WHERE b = {b}".format(b=request.POST.get("b")) ¶ User.objects.raw(q)`],
       [SQL, `q = "SELECT 1 FROM a" ¶ if name: ¶     q += f" WHERE b LIKE '%{name}%'" ¶ cur.execute(q)`],
-      [SQL, `w = [] ¶ for k in request.args: ¶     w.append(k + " = 1") ¶ cur.execute("SELECT 1 FROM a WHERE " + " AND ".join(w))`],
-      [SQL, `ids = ",".join(f"'{i}'" for i in request.json["ids"]) ¶ cur.execute(f"SELECT 1 FROM a WHERE b IN ({ids})")`],
+      [
+        SQL,
+        `w = [] ¶ for k in request.args: ¶     w.append(k + " = 1") ¶ cur.execute("SELECT 1 FROM a WHERE " + " AND ".join(w))`,
+      ],
+      [
+        SQL,
+        `ids = ",".join(f"'{i}'" for i in request.json["ids"]) ¶ cur.execute(f"SELECT 1 FROM a WHERE b IN ({ids})")`,
+      ],
       [SQL, `b = request.args["b"] ¶ if b not in GOOD: ¶     log(b) ¶ cur.execute("SELECT 1 FROM " + b)`],
-      [SHELL, `h = request.args.get("h", "").strip() ¶ if not h: ¶     return ¶ subprocess.run( ¶   "ping " + h, ¶   shell=True)`],
+      [
+        SHELL,
+        `h = request.args.get("h", "").strip() ¶ if not h: ¶     return ¶ subprocess.run( ¶   "ping " + h, ¶   shell=True)`,
+      ],
       [SHELL, `sp.check_output(["bash", "-c", f"ls {request.form['d']}"])`],
       [SHELL, `a, b = request.GET["a"], 1 ¶ sh("ls %s" % (a,))`],
       [SHELL, `if (c := request.args.get("c")): ¶     with os.popen(c) as p: ¶         pass`],
-      [SHELL, `try: ¶     c = json.loads(request.body)["c"] ¶ except KeyError: ¶     c = "ls" ¶ os.system(c)`],
+      [
+        SHELL,
+        `try: ¶     c = json.loads(request.body)["c"] ¶ except KeyError: ¶     c = "ls" ¶ os.system(c)`,
+      ],
       [CODE, `data = await request.json() ¶ return {"a": eval(data["sum"])}`],
       [OBJECTS, 'return pickle.loads(request.body)'],
       [OBJECTS, `raw = base64.b64decode(request.COOKIES["c"]) ¶ pickle.load(io.BytesIO(raw))`],
@@ -70,14 +88,24 @@ describe('Python', () =>
 describe('JavaScript and TypeScript', () =>
   cases(
     'src/routes.ts',
-    (body) => `import { exec, spawn, execSync as sync } from 'node:child_process';\nconst cp = require('child_process');\nconst run = promisify(exec);\napp.get('/', async (req, res, name: string, count: number) => {\n${body}\n});\nconst TABLE = 'a';\n`,
+    (body) =>
+      `import { exec, spawn, execSync as sync } from 'node:child_process';\nconst cp = require('child_process');\nconst run = promisify(exec);\napp.get('/', async (req, res, name: string, count: number) => {\n${body}\n});\nconst TABLE = 'a';\n`,
     [
       [SQL, "const q = `SELECT * FROM a WHERE b = '${name}'`; ¶ await db.query(q);"],
-      [SQL, "const { id } = req.params; ¶ let q = 'SELECT * FROM a'; ¶ q += ' WHERE id = ' + id; ¶ db.all(q, () => {});"],
+      [
+        SQL,
+        "const { id } = req.params; ¶ let q = 'SELECT * FROM a'; ¶ q += ' WHERE id = ' + id; ¶ db.all(q, () => {});",
+      ],
       [SQL, "await pool.query<Row>({ text: 'SELECT 1 FROM ' + (req.query.t as string) });"],
       [SQL, "knex('a').whereRaw(`b = ${req.body?.b ?? 1}`);"],
-      [SQL, "const w = []; ¶ if (req.query.b) w.push(`b = ${req.query.b}`); ¶ db.query(`SELECT 1 FROM a WHERE ${w.join(' AND ')}`);"],
-      [SHELL, "const host = req.query.host; ¶ if (typeof host !== 'string') return; ¶ exec('ping ' + host, () => {});"],
+      [
+        SQL,
+        "const w = []; ¶ if (req.query.b) w.push(`b = ${req.query.b}`); ¶ db.query(`SELECT 1 FROM a WHERE ${w.join(' AND ')}`);",
+      ],
+      [
+        SHELL,
+        "const host = req.query.host; ¶ if (typeof host !== 'string') return; ¶ exec('ping ' + host, () => {});",
+      ],
       [SHELL, 'await run(`ls ${req.body.dir}`);'],
       [SHELL, 'sync(req.headers["x-cmd"]);'],
       [SHELL, "cp.spawn('sh', ['-c', req.body.c]);"],
@@ -85,15 +113,18 @@ describe('JavaScript and TypeScript', () =>
       [SHELL, "require('child_process').exec('ls ' + req.query.d);"],
       [SHELL, 'req.body.files.forEach((file) => exec(`rm ${file}`));'],
       [SHELL, "let c = req.query.c; ¶ { const c = 'ls'; } ¶ setTimeout(() => exec(c));"],
-      [SHELL, "let c = 'ls'; ¶ switch (name) { case 'a': c = req.query.c; break; default: break; } ¶ exec(c);"],
+      [
+        SHELL,
+        "let c = 'ls'; ¶ switch (name) { case 'a': c = req.query.c; break; default: break; } ¶ exec(c);",
+      ],
       [CODE, 'for (const each of req.body.sums) res.send(eval(each));'],
       [CODE, "new Function('a', `return ${req.query.f}`);"],
       [OBJECTS, "require('node-serialize').unserialize(Buffer.from(req.cookies.p, 'base64').toString());"],
     ],
     [
       "db.query('SELECT * FROM a WHERE b = $1', [req.query.b]);",
-      "db.query(sql`SELECT * FROM a WHERE b = ${req.query.b}`);",
-      "db.query(`SELECT * FROM ${TABLE} WHERE b = ${count} AND c = ${Number(req.query.c)} AND d = ${+req.query.d}`);",
+      'db.query(sql`SELECT * FROM a WHERE b = ${req.query.b}`);',
+      'db.query(`SELECT * FROM ${TABLE} WHERE b = ${count} AND c = ${Number(req.query.c)} AND d = ${+req.query.d}`);',
       "db.query('SELECT * FROM a WHERE b = ' + db.escape(req.query.b));",
       "db.query(mysql.format('SELECT * FROM a WHERE b = ?', [req.query.b]));",
       "if (!SORTS.includes(req.query.s)) return res.end(); ¶ db.query('SELECT 1 FROM a ORDER BY ' + req.query.s);",
@@ -117,18 +148,37 @@ describe('JavaScript and TypeScript', () =>
 describe('Java', () =>
   cases(
     'src/main/java/com/example/demo/Orders.java',
-    (body) => `class Orders {\n@PostMapping("/a")\nvoid find(HttpServletRequest http, @RequestParam String name, @PathVariable Long id, @RequestBody Form form, @RequestParam Sort sort) {\n${body}\n}\nprivate final String table = "a";\nprivate JdbcTemplate jdbc;\n}\n`,
+    (body) =>
+      `class Orders {\n@PostMapping("/a")\nvoid find(HttpServletRequest http, @RequestParam String name, @PathVariable Long id, @RequestBody Form form, @RequestParam Sort sort) {\n${body}\n}\nprivate final String table = "a";\nprivate JdbcTemplate jdbc;\n}\n`,
     [
       [SQL, `String q = "SELECT * FROM a WHERE b = '" + name + "'"; ¶ statement.executeQuery(q);`],
-      [SQL, `StringBuilder q = new StringBuilder("SELECT * FROM a"); ¶ q.append(" ORDER BY ").append(form.getColumn()); ¶ jdbc.queryForList(q.toString());`],
-      [SQL, `var q = String.format("delete from a where b = %s", http.getParameter("b")); ¶ try (var s = c.prepareStatement(q)) {}`],
+      [
+        SQL,
+        `StringBuilder q = new StringBuilder("SELECT * FROM a"); ¶ q.append(" ORDER BY ").append(form.getColumn()); ¶ jdbc.queryForList(q.toString());`,
+      ],
+      [
+        SQL,
+        `var q = String.format("delete from a where b = %s", http.getParameter("b")); ¶ try (var s = c.prepareStatement(q)) {}`,
+      ],
       [SQL, `em.createQuery(""" ¶ from User where name = '%s'""".formatted(name));`],
       [SHELL, `String c = "ping " + http.getParameter("h"); ¶ Runtime.getRuntime().exec(c);`],
-      [SHELL, `Runtime r = Runtime.getRuntime(); ¶ String[] c = {"/bin/sh", "-c", "ls " + name}; ¶ r.exec(c);`],
-      [SHELL, `List<String> c = new ArrayList<>(); ¶ c.add("sh"); ¶ c.add("-c"); ¶ c.add(name); ¶ new ProcessBuilder(c).start();`],
+      [
+        SHELL,
+        `Runtime r = Runtime.getRuntime(); ¶ String[] c = {"/bin/sh", "-c", "ls " + name}; ¶ r.exec(c);`,
+      ],
+      [
+        SHELL,
+        `List<String> c = new ArrayList<>(); ¶ c.add("sh"); ¶ c.add("-c"); ¶ c.add(name); ¶ new ProcessBuilder(c).start();`,
+      ],
       [CODE, `ScriptEngine js = manager.getEngineByName("js"); ¶ js.eval(name);`],
-      [OBJECTS, 'try (ObjectInputStream in = new ObjectInputStream(http.getInputStream())) { in.readObject(); }'],
-      [OBJECTS, 'byte[] b = Base64.getDecoder().decode(name); ¶ new java.io.ObjectInputStream(new ByteArrayInputStream(b));'],
+      [
+        OBJECTS,
+        'try (ObjectInputStream in = new ObjectInputStream(http.getInputStream())) { in.readObject(); }',
+      ],
+      [
+        OBJECTS,
+        'byte[] b = Base64.getDecoder().decode(name); ¶ new java.io.ObjectInputStream(new ByteArrayInputStream(b));',
+      ],
     ],
     [
       'jdbc.query("SELECT * FROM a WHERE b = ?", mapper, name);',
@@ -148,15 +198,28 @@ describe('Java', () =>
 describe('Go', () =>
   cases(
     'api/orders.go',
-    (body) => `package api\n\nimport (\n\t"fmt"\n\t"os/exec"\n)\n\nfunc (s *Server) find(r *http.Request, c *gin.Context, name string, id int64) {\n${body}\n}\n\nconst table = "a"\n`,
+    (body) =>
+      `package api\n\nimport (\n\t"fmt"\n\t"os/exec"\n)\n\nfunc (s *Server) find(r *http.Request, c *gin.Context, name string, id int64) {\n${body}\n}\n\nconst table = "a"\n`,
     [
       [SQL, `q := fmt.Sprintf("SELECT * FROM a WHERE b = '%s'", name) ¶ rows, err := s.db.Query(q)`],
-      [SQL, `q := "SELECT * FROM a" ¶ if b := r.URL.Query().Get("b"); b != "" { ¶ q += " ORDER BY " + b ¶ } ¶ s.db.QueryContext(ctx, q)`],
-      [SQL, `var q strings.Builder ¶ q.WriteString("SELECT 1 FROM ") ¶ fmt.Fprintf(&q, "%s", mux.Vars(r)["t"]) ¶ s.db.Exec(q.String())`],
+      [
+        SQL,
+        `q := "SELECT * FROM a" ¶ if b := r.URL.Query().Get("b"); b != "" { ¶ q += " ORDER BY " + b ¶ } ¶ s.db.QueryContext(ctx, q)`,
+      ],
+      [
+        SQL,
+        `var q strings.Builder ¶ q.WriteString("SELECT 1 FROM ") ¶ fmt.Fprintf(&q, "%s", mux.Vars(r)["t"]) ¶ s.db.Exec(q.String())`,
+      ],
       [SQL, `s.db.Where("name = " + c.Query("n")).Find(&all)`],
       [SHELL, `h := r.FormValue("h") ¶ out, _ := exec.Command("sh", "-c", "ping "+h).Output()`],
-      [SHELL, `var in Job ¶ if err := json.NewDecoder(r.Body).Decode(&in); err != nil { ¶ return ¶ } ¶ exec.CommandContext(ctx, "bash", "-c", in.Script)`],
-      [SHELL, `args := []string{"-c"} ¶ args = append(args, c.PostForm("s")) ¶ go exec.Command("/bin/sh", args...).Run()`],
+      [
+        SHELL,
+        `var in Job ¶ if err := json.NewDecoder(r.Body).Decode(&in); err != nil { ¶ return ¶ } ¶ exec.CommandContext(ctx, "bash", "-c", in.Script)`,
+      ],
+      [
+        SHELL,
+        `args := []string{"-c"} ¶ args = append(args, c.PostForm("s")) ¶ go exec.Command("/bin/sh", args...).Run()`,
+      ],
     ],
     [
       `s.db.Query("SELECT * FROM "+table+" WHERE b = $1", r.FormValue("b"))`,
@@ -209,7 +272,9 @@ describe('what the change brought', () => {
   });
 
   it('is reported once, at the call, and names the other lines', () => {
-    expect(found('a.py', text)).toMatchObject([{ line: 6, message: expect.stringContaining('request on line 2') }]);
+    expect(found('a.py', text)).toMatchObject([
+      { line: 6, message: expect.stringContaining('request on line 2') },
+    ]);
     expect(found('a.py', text, [4])[0]?.message).toContain('call is on line 6');
   });
 });

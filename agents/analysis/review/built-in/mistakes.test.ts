@@ -2,7 +2,8 @@ import { expect, it } from 'vitest';
 import { checkFile, NO_RULES } from '../index.ts';
 
 /** As when a diff comes with no repository. */
-const check = (path: string, text: string) => checkFile({ path, added: [{ line: 1, text }] }, NO_RULES).findings;
+const check = (path: string, text: string) =>
+  checkFile({ path, added: [{ line: 1, text }] }, NO_RULES).findings;
 
 it.each([
   ['a.c', `${'<'.repeat(7)} HEAD`, 'conflict-marker', undefined],
@@ -56,18 +57,39 @@ it.each([
   ['a.spec.js', 'it.only.each([1])("é😀", f);', 'focused-test', 'it.each([1])("é😀", f);'],
   ['a.js', 'if (a) debugger;', 'debugger', undefined],
   ['a.py', 'import pdb; pdb.set_trace()  # here', 'debugger', undefined],
-  ['a.js', 'f("é😀", { "rejectUnauthorized": false });', 'tls-unverified', 'f("é😀", { "rejectUnauthorized": true });'],
+  [
+    'a.js',
+    'f("é😀", { "rejectUnauthorized": false });',
+    'tls-unverified',
+    'f("é😀", { "rejectUnauthorized": true });',
+  ],
   ['a.py', 'requests.get(\n    url,\n    verify=False,\n)', 'tls-unverified', '    verify=True,'],
-  ['a.go', 'package a\nvar c = tls.Config{InsecureSkipVerify: true}\n', 'tls-unverified', 'var c = tls.Config{InsecureSkipVerify: false}'],
+  [
+    'a.go',
+    'package a\nvar c = tls.Config{InsecureSkipVerify: true}\n',
+    'tls-unverified',
+    'var c = tls.Config{InsecureSkipVerify: false}',
+  ],
   ['a.py', 'x = yaml.load(open(p), Loader=yaml.Loader)', 'unsafe-yaml', 'x = yaml.safe_load(open(p))'],
   ['A.java', 'class A { boolean b = "paid" == state; }', 'string-identity', undefined],
   ['A.java', 'class A { boolean b = c != Double.NaN; }', 'nan-comparison', undefined],
   ['a.ts', 'if (NaN === total) f();', 'nan-comparison', undefined],
-  ['A.vue', '<template>\n{{ a === NaN }}\n</template>', 'nan-comparison', undefined],
-  ['A.vue', '<script>f({ rejectUnauthorized: false })</script>', 'tls-unverified', '<script>f({ rejectUnauthorized: true })</script>'],
-  ['a.js', `${'<'.repeat(7)} HEAD\na(\n=======\nb(\n${'>'.repeat(7)} other\n);`, 'conflict-marker', undefined],
+  [
+    'A.vue',
+    '<script>f({ rejectUnauthorized: false })</script>',
+    'tls-unverified',
+    '<script>f({ rejectUnauthorized: true })</script>',
+  ],
+  [
+    'a.js',
+    `${'<'.repeat(7)} HEAD\na(\n=======\nb(\n${'>'.repeat(7)} other\n);`,
+    'conflict-marker',
+    undefined,
+  ],
 ])('on the tree of %s, finds %j', (path, text, rule, fixed) => {
-  expect(checkWhole(path, text).map((each) => [each.rule, each.suggestion?.content])).toEqual([[rule, fixed]]);
+  expect(checkWhole(path, text).map((each) => [each.rule, each.suggestion?.content])).toEqual([
+    [rule, fixed],
+  ]);
 });
 
 it.each([

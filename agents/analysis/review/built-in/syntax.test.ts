@@ -21,9 +21,9 @@ const BROKEN: [path: string, text: string, line: number][] = [
   ['a.js', 'function a() {\n  return b(1;\n}\n', 2],
   ['a.js', 'const a = {\n  b: 1\n  c: 2,\n};\n', 3],
   ['a.js', 'if (a > 1 {\n  b();\n}\n', 1],
-  ['a.js', 'function a( {\n  return 1;\n}\n', 2],
+  ['a.js', 'function a( {\n  return 1;\n}\n', 1],
   ['a.ts', 'const a: number = ;\n', 1],
-  ['a.ts', 'export function a() {\n  if (b) {\n    c();\n}\n', 1],
+  ['a.ts', 'export function a() {\n  if (b) {\n    c();\n}\n', 2],
   ['a.tsx', 'const a = <p><b>c</p>;\n', 1],
   ['A.vue', '<template><p/></template>\n<script>\nconst a = (1;\n</script>\n', 3],
 ];
@@ -38,7 +38,7 @@ it.each([
   ['a.py', 'class {{ cookiecutter.name }}:\n{% if a %}\n    b = (\n{% endif %}\n'],
   ['a.py', '%matplotlib inline\n!pip install "a\n'],
   ['a.go', 'package a\n\nvar (b int)\nvar c = new(1 + 2)\nfunc (s S) Map[T any](f func() T) {}\n'],
-  ['A.java', 'import module java.base;\n\nvalue class A { String! b; }\nvoid main() { char c = \'"\'; }\n'],
+  ['A.java', "import module java.base;\n\nvalue class A { String! b; }\nvoid main() { char c = '\"'; }\n"],
   ['A.java', '#set($a = "(")\npackage ${package};\nclass A {\n'],
   ['a.js', 'function a(b: ?string, c: {| d: number |}): %checks { return (b: any); }\n'],
   ['a.js', '// @flow\ncomponent A(b: string) { return match (b) { 1 => 2, }; }\n'],
@@ -73,7 +73,11 @@ it('blames the added block whose brace is missing, far from the end of the file'
 });
 
 it('reports only on added lines, and never throws, however a file is cut up', () => {
-  const pieces = BROKEN.flatMap(([, text]) => text.split(/(?<=[ (])/)).concat('eval(req.body.a)', 'q.execute(q)', 'f"{');
+  const pieces = BROKEN.flatMap(([, text]) => text.split(/(?<=[ (])/)).concat(
+    'eval(req.body.a)',
+    'q.execute(q)',
+    'f"{',
+  );
   const paths = fc.constantFrom('a.py', 'a.go', 'A.java', 'a.js', 'a.tsx', 'A.vue');
   fc.assert(
     fc.property(paths, fc.array(fc.constantFrom(...pieces), { maxLength: 30 }), (path, parts) => {

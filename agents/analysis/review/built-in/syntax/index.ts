@@ -1,6 +1,7 @@
 import type { SgNode } from '@ast-grep/napi';
-import { type Fault, faultAt, misplacedToken, unclosedString, unpairedBracket } from './faults.ts';
-import { faultInJavaScript } from './javascript.ts';
+import { type Fault, misplacedToken, unclosedString, unpairedBracket } from './faults.ts';
+import { missingSemicolon } from './java.ts';
+import { faultsInJavaScript } from './javascript.ts';
 import { faultInPython } from './python.ts';
 import { type Lexicon, tokensIn } from './tokens.ts';
 
@@ -26,30 +27,14 @@ export const damageIn = (root: SgNode): SgNode[] =>
     .findAll({ rule: { any: [{ kind: 'ERROR' }, { regex: '^$' }] } })
     .filter((node) => node.id() !== root.id() && !/content$/.test(String(node.kind())));
 
-function missingSemicolon(damage: SgNode[], text: string): Fault | undefined {
-  const [only] = damage;
-  if (damage.length > 1 || only?.kind() !== ';') return undefined;
-  const { line, index } = only.range().start;
-  return /^[ \t]*(\/\/.*)?\n/.test(text.slice(index)) ? faultAt(line + 1, 'a `;` is missing') : undefined;
-}
-
 function faultsIn(text: string, lexicon: Lexicon, damage: SgNode[]): (Fault | undefined)[] {
-  if (lexicon === 'javascript') {
-    const fault = faultInJavaScript(text);
-    return fault ? [fault, unpairedBracket(tokensIn(text, lexicon))] : [];
-  }
+  if (lexicon === 'javascript') return faultsInJavaScript(text);
   const tokens = tokensIn(text, lexicon);
   const unpaired = unclosedString(tokens) ?? unpairedBracket(tokens);
   if (damage.length === 0) return unpaired ? [] : [faultInPython(tokens)];
-  return [
-    unpaired ??
-      misplacedToken(tokens, lexicon) ??
-      (lexicon === 'python'
-        ? faultInPython(tokens)
-        : lexicon === 'java'
-          ? missingSemicolon(damage, text)
-          : undefined),
-  ];
+  const general = unpaired ?? misplacedToken(tokens, lexicon);
+  if (general || lexicon === 'go') return [general];
+  return [lexicon === 'python' ? faultInPython(tokens) : missingSemicolon(text, tokens, damage)];
 }
 
 /**

@@ -1,6 +1,7 @@
 import { type ParserPlugin, parse } from '@babel/parser';
 import { z } from 'zod';
-import { type Fault, faultAt } from './faults.ts';
+import { type Fault, faultAt, unpairedBracket } from './faults.ts';
+import { tokensIn } from './tokens.ts';
 
 const Complaint = z.object({
   reasonCode: z.string(),
@@ -49,17 +50,27 @@ function isSlip({ reasonCode, loc: { index } }: Complaint, text: string): boolea
   );
 }
 
-/** Babel's second opinion: a fault only if the text is wrong in every dialect. */
-export function faultInJavaScript(text: string): Fault | undefined {
+/** Babel's second opinion: the text must be wrong in every dialect. An unpaired bracket tells better where. */
+export function faultsInJavaScript(text: string): (Fault | undefined)[] {
   let furthest: Complaint | undefined;
   for (const dialect of DIALECTS) {
     const complaint = complaintOf(text, dialect);
-    if (!complaint) return undefined;
+    if (!complaint) return [];
     if (!furthest || complaint.loc.index > furthest.loc.index) furthest = complaint;
   }
-  if (!furthest || !isSlip(furthest, text)) return undefined;
+  if (!furthest) return [];
   const { message, loc } = furthest;
+  const tokens = tokensIn(text, 'javascript');
+  const unpaired = unpairedBracket(tokens);
+  const bracket = unpaired && unpaired.from <= loc.line ? unpaired : undefined;
+  // Without quotes and slashes that it may have misread, the count of brackets is proof by itself.
+  const isCountExact = !tokens.some(
+    ({ kind, text }) => kind === 'unclosed' || /^(\/=?$|`.*\$\{)/s.test(text),
+  );
+  if (!isSlip(furthest, text)) return isCountExact ? [bracket] : [];
+
   const reason = message.replace(/\.? \(\d+:\d+\)$/, '').replace(/^\w/, (letter) => letter.toLowerCase());
   const lineOfTokenBefore = text.slice(0, loc.index).trimEnd().split('\n').length;
-  return faultAt(loc.line, reason, lineOfTokenBefore);
+  const fault = faultAt(loc.line, reason, lineOfTokenBefore);
+  return text.slice(loc.index).trim() === '' ? [bracket, fault] : [fault, bracket];
 }
