@@ -24,8 +24,14 @@ const command = new Command('npx tsx scripts/evaluate/review.ts')
   .parse();
 const { changes, whole, packs = [] } = command.opts<{ changes: number; whole?: true; packs?: string[] }>();
 
+interface ChangedFile {
+  path: string;
+  text: string;
+  added: number[];
+}
+
 /** The files of a change. With that much context, a patch holds the whole file. */
-async function filesOf(git: Git, base: string, commit: string) {
+async function filesOf(git: Git, base: string, commit: string): Promise<ChangedFile[]> {
   const diff = await git.text([
     'diff-tree',
     '-p',
@@ -45,7 +51,7 @@ async function filesOf(git: Git, base: string, commit: string) {
 }
 
 /** A merge counts as one change: all that it brought to the main branch. */
-async function* changesOf(git: Git) {
+async function* changesOf(git: Git): AsyncGenerator<{ commit: string; files: ChangedFile[] }> {
   if (whole) return yield { commit: 'HEAD', files: await filesOf(git, EMPTY_TREE, 'HEAD') };
   const commits = await git.text([
     'rev-list',
