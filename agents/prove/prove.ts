@@ -15,7 +15,7 @@ import { whyNoRun } from '../fix/obstacles.ts';
 import type { Hub } from '../kit/agent.ts';
 import { unlessRefused } from '../kit/optional.ts';
 import { tryCall } from '../kit/try-call.ts';
-import { findSuspects } from '../triage/blame.ts';
+import { rankChange } from '../triage/blame.ts';
 import type { Cause } from '../triage/cause.ts';
 import { type Context, readContext } from '../triage/context.ts';
 import { findCauses } from '../triage/judge.ts';
@@ -135,7 +135,7 @@ async function find(
     if (!range?.commits.length) return unproved('there is no known range of commits to search');
     const failures = cause.tests.slice(0, MOST_SELECTED_TESTS);
     const reported = failedIn(event.tests && { ...event.tests, failures, outcomes: undefined });
-    const suspects = event.from_fork ? [] : await findSuspects(cause, change, hub);
+    const suspects = event.from_fork ? [] : await rankChange(cause, change, hub, { isThorough: true });
     const experiment = new Experiment(reported, hub);
     const finding = await conclude({ context, cause, range, suspects, experiment, mostRuns, hub });
     return { ...finding, proof: workingsOf(experiment, range, context) };

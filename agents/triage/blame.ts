@@ -14,11 +14,20 @@ const MAX_PATCH_LINES = 30;
 /** A suspect is worth naming beside the first if it has at least this part of the first one's score. */
 const RIVAL = 0.25;
 
+export async function rankChange(
+  cause: Cause,
+  change: Change,
+  hub: Hub,
+  { isThorough = false } = {},
+): Promise<Suspect[]> {
+  if (change.commits.length === 0 || !cause.text || !SUSPECTS_NEEDS.every((tool) => hub.has(tool))) return [];
+  const query = { failureText: cause.text, after: change.after, last: change.commits.length, isThorough };
+  return (await unlessRefused(rankSuspects(hub, query))) ?? [];
+}
+
 /** The few commits that deserve a look, best first. */
 export async function findSuspects(cause: Cause, change: Change, hub: Hub): Promise<Suspect[]> {
-  if (change.commits.length === 0 || !cause.text || !SUSPECTS_NEEDS.every((tool) => hub.has(tool))) return [];
-  const query = { failureText: cause.text, after: change.after, last: change.commits.length };
-  const ranked = (await unlessRefused(rankSuspects(hub, query))) ?? [];
+  const ranked = await rankChange(cause, change, hub);
   const tied = ranked.filter(({ reasons }) => reasons.length > 0);
   // One of the new commits did it, whether or not anything points at it.
   if (tied.length === 0 && change.after && cause.verdict === 'new' && ranked.length <= MAX_SUSPECTS)

@@ -114,7 +114,7 @@ export async function search(request: Request): Promise<Finding> {
         );
       const hasFailed = judge(range.bad, first.status) === 'fail';
       const failureText = stripVTControlCharacters(described ?? (hasFailed ? first.output : '')).trim();
-      const query = { failureText, rev: range.bad, after: range.good };
+      const query = { failureText, rev: range.bad, after: range.good, isThorough: true };
       const suspects = failureText ? await rankSuspects(localHub(repo), query) : [];
 
       const verdict = await bisect(

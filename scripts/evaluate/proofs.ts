@@ -46,7 +46,12 @@ async function prove(bug: Case, scratch: string) {
 
   const failures = red.tests.failures.filter((test) => !among(failedIn(green.tests))(test));
   const failureText = troubleIn({ ...red, tests: { ...red.tests, failures } });
-  const suspects = await rankSuspects(localHub(scratch), { failureText, rev: bad, after: good });
+  const suspects = await rankSuspects(localHub(scratch), {
+    failureText,
+    rev: bad,
+    after: good,
+    isThorough: true,
+  });
   async function outcomeAt(commit: string): Promise<Outcome> {
     const result = await run(commit, selectionOf(tests));
     if (failedIn(result.tests).some(among(tests))) return 'fail';

@@ -249,6 +249,23 @@ SyntaxError: Unexpected token
   });
 });
 
+it('finds, when thorough, a change to code that the failing test was committed with but never names', async () => {
+  const TEST = 'test/cart.test.js';
+  const rounding = (how: string) => `export function settle(amount) {\n  return Math.${how}(amount);\n}\n`;
+  const repo = new TestRepository(
+    { message: 'Start', files: { ...SHOP, 'plugins/money.js': rounding('floor'), [TEST]: '' } },
+    { message: 'Round fairly', files: { 'plugins/money.js': rounding('round'), [TEST]: SHOP[TEST] } },
+    { message: 'Speed up', files: { 'plugins/money.js': rounding('trunc') } },
+    { message: 'Rename', files: { 'src/cart.js': SHOP['src/cart.js'].replaceAll('sum', 'net') } },
+  );
+  const after = repo.commits[1];
+  expect((await rankIn(repo, ASSERTION, { after }))[0].subject).toBe('Rename');
+  expect(await rankIn(repo, ASSERTION, { after, isThorough: true })).toMatchObject([
+    { subject: 'Speed up', reasons: ['changed a file that the failing test was committed with'] },
+    { subject: 'Rename', reasons: ['changed `total` in `src/cart.js`, which the failing test is about'] },
+  ]);
+});
+
 it('gives no reason when the failure has nothing to do with the code', async () => {
   const suspects = await rankIn(history(SHOP, ...NOISE), 'No space left on device');
   expect(suspects).toHaveLength(4);

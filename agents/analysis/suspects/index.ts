@@ -1,6 +1,7 @@
 import type { Hub } from '../../kit/agent.ts';
 import { rank, SHOWN } from '../ranking.ts';
 import { type Failure, readFailure, unique } from './failure.ts';
+import { findGuarded } from './guarded.ts';
 import { findReach, type Reach } from './reach.ts';
 import { reasonsFor } from './reasons.ts';
 import { doesNotParse, type Evidence, echoIn, signalsOf } from './signals.ts';
@@ -11,6 +12,8 @@ export const SUSPECTS_NEEDS = ['list_dir', 'count_words', 'follow_references', '
 const LONGEST_HISTORY = 10_000;
 /** The public bugs have no syntax errors to fit this on. It outweighs all the words that a large commit shares with one. */
 const AT_SYNTAX_ERROR = 8;
+/** Nor have they tests with a past. This was chosen on the regressions of scripts/evaluate/proofs.ts. */
+const GUARDED = 8;
 
 type Repository = Pick<Hub<(typeof SUSPECTS_NEEDS)[number]>, 'call'>;
 
@@ -35,6 +38,8 @@ export interface SuspectsQuery {
   after?: string;
   /** Keeps to this many of the newest non-merge commits. */
   last?: number;
+  /** Also reads the failing tests' own commits, which is worth its time where each wrong guess costs a build. */
+  isThorough?: boolean;
 }
 
 /** A test that the revision does not have yet shows a bug that may be of any age. One that it has used to pass. */
@@ -43,7 +48,8 @@ function isNewTest({ tests }: Failure, { starts }: Reach): boolean {
   return named && !starts.some(({ role, isInPlace }) => role === 'test' && isInPlace);
 }
 
-export async function findCandidates(hub: Repository, { failureText, rev, after, last }: SuspectsQuery) {
+export async function findCandidates(hub: Repository, query: SuspectsQuery) {
+  const { failureText, rev, after, last, isThorough } = query;
   const failure = readFailure(failureText);
   const reach = await findReach(hub, failure, rev);
   const words = unique([...failure.literals, ...failure.testWords, ...failure.messageWords]);
@@ -72,6 +78,7 @@ export async function findCandidates(hub: Repository, { failureText, rev, after,
     commits,
     isSinceGood: after !== undefined,
     isYoung: history.is_young,
+    guarded: isThorough ? await findGuarded(hub, reach, { rev, suspects: commits }) : () => 0,
   };
   const signals = signalsOf(evidence);
   const mayBeOld = !after && !failure.isSyntaxError && !history.is_young && isNewTest(failure, reach);
@@ -90,7 +97,7 @@ export async function findCandidates(hub: Repository, { failureText, rev, after,
 /** The commits most likely to have caused a failure, best first, up to 20. */
 export async function rankSuspects(hub: Repository, query: SuspectsQuery): Promise<Suspect[]> {
   const { kind, candidates } = await findCandidates(hub, query);
-  return rank(candidates, { ...WEIGHTS[kind], atSyntaxError: AT_SYNTAX_ERROR })
+  return rank(candidates, { ...WEIGHTS[kind], atSyntaxError: AT_SYNTAX_ERROR, guarded: GUARDED })
     .slice(0, SHOWN)
     .map(({ commit, subject, author, time, reasons, score, files }) => ({
       commit,

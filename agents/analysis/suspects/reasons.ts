@@ -43,5 +43,7 @@ export function reasonsFor({ edits }: EditedCommit, evidence: Evidence): string[
     const how = edit.status === 'changed' ? 'changed a line of' : edit.status;
     return echo ? `${how} \`${edit.path}\` with \`${echo}\`, which is in the failure` : [];
   });
-  return [...places.slice(0, 2), ...echoes.slice(0, 1)];
+  const guarded =
+    evidence.guarded(edits) > 0 ? ['changed a file that the failing test was committed with'] : [];
+  return [...places.slice(0, 2), ...echoes.slice(0, 1), ...guarded];
 }

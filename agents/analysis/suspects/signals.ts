@@ -25,6 +25,8 @@ export interface Evidence {
   /** The range begins at a revision that was good. */
   isSinceGood: boolean;
   isYoung: boolean;
+  /** From 0 to 1: how far some edits touch the code that the failing tests were written for. */
+  guarded(edits: FileEdit[]): number;
 }
 
 /** Signals that span orders of magnitude are weighed by their logarithm. */
@@ -129,6 +131,7 @@ export function signalsOf(evidence: Evidence) {
       atSyntaxError: mostOf(edits, (edit) =>
         doesNotParse(edit.path, evidence) ? 1 + (commit.age < RECENT ? nearness(edit) : 0) : 0,
       ),
+      guarded: evidence.guarded(commit.edits),
       testWordsInCode: wordsInCode(failure.testWords, 0),
       messageWordsInCode: wordsInCode(failure.messageWords, 0),
       literalsInCode: wordsInCode(failure.literals, 0.5),
