@@ -11,9 +11,14 @@ const SMALL_NURSERY = '--max-semi-space-size=4';
  * Runs agents in a supervised child process. `started` settles once they serve or have failed to:
  * a broken agent must not keep webhooks out, and its events wait for it.
  */
-export function hostAgents(agents: HostedAgent[], log: Logger): Supervised & { started: Promise<void> } {
+export function hostAgents(
+  agents: HostedAgent[],
+  log: Logger,
+  onDown: (reason: string) => void,
+): Supervised & { started: Promise<void> } {
   const names = agents.map(({ name }) => name);
   const env = { ...cleanEnvironment(), SIGNALBOX_LOG_LEVEL: log.level };
+  let whyNotStarted: string | undefined;
   let settle: () => void;
   const started = new Promise<void>((resolve) => {
     settle = resolve;
@@ -24,7 +29,11 @@ export function hostAgents(agents: HostedAgent[], log: Logger): Supervised & { s
       // What an agent prints goes to standard error, which leaves standard output to the command's own data.
       const child = fork(HOST, { env, execArgv: [SMALL_NURSERY], stdio: ['ignore', 2, 2, 'ipc'] });
       child.on('message', (news: HostNews) => {
-        if ('failed' in news) log.error({ agents: names, reason: news.failed }, 'An agent could not start');
+        whyNotStarted = 'failed' in news ? news.failed : undefined;
+        if (whyNotStarted) {
+          log.error({ agents: names, reason: whyNotStarted }, 'An agent could not start');
+          onDown(whyNotStarted);
+        }
         settle();
       });
       child.send(agents);
@@ -32,6 +41,7 @@ export function hostAgents(agents: HostedAgent[], log: Logger): Supervised & { s
     },
     (reason) => {
       log.warn({ agents: names, reason }, "An agents' process ended, and is started again");
+      onDown(whyNotStarted ?? `its process ended with ${reason}`);
       settle();
     },
   );

@@ -72,6 +72,7 @@ function bridge(settings: BridgeSettings, parts: HubParts, bus: EmbeddedServer):
     if (reason !== lastReason)
       parts.log.error({ agent: name, reason }, 'An agent is away, and is tried again');
     lastReason = reason;
+    parts.agents.noteTrouble(name, reason);
     settle();
   }
 
@@ -121,6 +122,9 @@ export function startHostedAgents(
         service: agents.ownService,
       })),
       log,
+      (reason) => {
+        for (const [name] of modules) agents.noteTrouble(name, parts.setup.redact(reason));
+      },
     );
   const workers = [...processes.map(host), ...bridged.map((settings) => bridge(settings, parts, bus))];
 

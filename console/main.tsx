@@ -11,6 +11,7 @@ import { Approvals } from './pages/approvals.tsx';
 import { DeadLetters } from './pages/dead-letters.tsx';
 import { FlakyTests } from './pages/flaky-tests.tsx';
 import { Login } from './pages/login.tsx';
+import { NotFound } from './pages/not-found.tsx';
 import { Overview } from './pages/overview/overview.tsx';
 import { TraceChain } from './pages/trace/chain.tsx';
 import { TraceDetails } from './pages/trace/details.tsx';
@@ -38,6 +39,7 @@ const pages = [
   { path: PAGES.accuracy, Component: Accuracy },
   { path: PAGES.cases, Component: Cases },
   { path: PAGES.flakyTests, Component: FlakyTests },
+  { path: '*', Component: NotFound },
 ];
 
 const router = createBrowserRouter([

@@ -84,7 +84,12 @@ export async function openParts({
     log,
     chores,
     ownership: new Ownership(leases, chores, log),
-    access: new Access(state, setup.config.access, () => parts.setup.config.publicUrl),
+    access: new Access(
+      state,
+      setup.config.access,
+      () => parts.setup.config.publicUrl,
+      keyring.hash('cookie'),
+    ),
     nats,
     store,
     keyring,

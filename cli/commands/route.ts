@@ -1,11 +1,13 @@
 import type { Command } from 'commander';
-import type { RouteStatus } from '../../schemas/api/routes.ts';
+import type { AgentStatus, RouteStatus } from '../../schemas/api/routes.ts';
 import { counted } from '../../text/wording.ts';
 import { print, table } from '../terminal/output.ts';
 import { examples, type HubOptions, hubCommand, hubFor } from './command.ts';
 
-const stateOf = ({ paused, dry_run }: RouteStatus) =>
-  [paused ? 'paused' : 'running', dry_run && 'dry run'].filter(Boolean).join(', ');
+function stateOf({ agent, paused, dry_run }: RouteStatus, agents: AgentStatus[]): string {
+  const unpaused = agents.some(({ name, down }) => name === agent && down) ? 'agent down' : 'running';
+  return [paused ? 'paused' : unpaused, dry_run && 'dry run'].filter(Boolean).join(', ');
+}
 
 async function change<Result>(id: string, action: string, options: HubOptions): Promise<Result> {
   return (await hubFor(options)).call('POST', `/routes/${encodeURIComponent(id)}/${action}`);
@@ -21,8 +23,11 @@ export function addRoute(program: Command): void {
     );
 
   hubCommand(group, 'list', 'list the routes, with their backlog').action(async (options: HubOptions) => {
-    const list = await (await hubFor(options)).call<{ routes: RouteStatus[] }>('GET', '/routes');
-    print(options, list, ({ routes }) =>
+    const list = await (await hubFor(options)).call<{ routes: RouteStatus[]; agents: AgentStatus[] }>(
+      'GET',
+      '/routes',
+    );
+    print(options, list, ({ routes, agents }) =>
       table(
         ['ROUTE', 'ON', 'AGENT', 'REPLY', 'STATE', 'PENDING'],
         routes.map((route) => [
@@ -30,7 +35,7 @@ export function addRoute(program: Command): void {
           route.on.join(', '),
           route.agent,
           route.reply.join(', '),
-          stateOf(route),
+          stateOf(route, agents),
           String(route.pending_runs + route.pending_replies),
         ]),
       ),

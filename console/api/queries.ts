@@ -5,9 +5,12 @@ import { may, type Permission } from '../../schemas/api/roles.ts';
 import { get, HubError, post, type Query } from './request.ts';
 
 export const LIVE_MS = 3000;
+/** A hub that takes this long counts as down. Otherwise a frozen one would seem to have no news. */
+const SILENCE_MS = 30_000;
 const ME = '/api/me';
 
-export const isLoggedOut = (error: unknown): boolean => error instanceof HubError && error.status === 401;
+export const isLoggedOut = (error: unknown): error is HubError =>
+  error instanceof HubError && error.status === 401;
 
 /** Asking again who is logged in is what leads to the login page. */
 const recheckLogin = () => void queries.invalidateQueries({ queryKey: [ME] });
@@ -39,7 +42,7 @@ export function useApi<Result>(
 ) {
   const answer = useQuery({
     queryKey: [path, query],
-    queryFn: () => get<Result>(path, query),
+    queryFn: () => get<Result>(path, query, AbortSignal.timeout(SILENCE_MS)),
     refetchInterval: ({ state }) => (typeof everyMs === 'function' ? everyMs(state.data) : everyMs),
     ...options,
   });
@@ -61,6 +64,9 @@ export function useAction<Result>(path: string) {
 }
 
 export const useMe = () => useApi<Viewpoint>(ME, {}, { everyMs: false, staleTime: 60_000 });
+
+/** Notices a login or a logout in another tab. */
+export const useLiveMe = () => useApi<Viewpoint>(ME);
 
 export function useMay(permission: Permission): boolean {
   const { data } = useMe();

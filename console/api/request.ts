@@ -20,9 +20,9 @@ async function request(url: string, init?: RequestInit): Promise<Response> {
   throw new HubError(error, response.status);
 }
 
-export async function get<Result>(path: string, query: Query = {}): Promise<Result> {
+export async function get<Result>(path: string, query: Query = {}, signal?: AbortSignal): Promise<Result> {
   const given = Object.entries(query).flatMap(([name, value]) => (value ? [[name, String(value)]] : []));
-  return (await request(`${path}?${new URLSearchParams(given)}`)).json();
+  return (await request(`${path}?${new URLSearchParams(given)}`, { signal })).json();
 }
 
 export const send = (path: string, body: object = {}): Promise<Response> =>

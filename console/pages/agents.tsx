@@ -9,9 +9,17 @@ import { Lamp, Tag } from '../parts/marks.tsx';
 import { Card, PageHeader, Table } from '../parts/page.tsx';
 import { Loaded } from '../parts/states.tsx';
 
-function Route({ route }: { route: RouteStatus }) {
+function RouteState({ route, agent }: { route: RouteStatus; agent: AgentStatus | undefined }) {
+  if (route.paused) return <Lamp tone="warn">Paused</Lamp>;
+  if (agent?.grant?.refusal) return <Lamp tone="bad">Agent refused</Lamp>;
+  return agent?.down ? <Lamp tone="bad">Agent down</Lamp> : <Lamp tone="good">Running</Lamp>;
+}
+
+function Route({ route, agents }: { route: RouteStatus; agents: AgentStatus[] }) {
   const { id, on, agent, reply, paused, dry_run, pending_runs, pending_replies } = route;
   const me = useMe().data;
+  // A route that the config does not have is known only by its work.
+  const way = [on.join(', '), agent, reply.join(', ') || (on.length > 0 && 'no reply')];
   const backlog = [
     pending_runs > 0 && counted(pending_runs, 'run'),
     pending_replies > 0 && counted(pending_replies, 'reply', 'replies'),
@@ -20,10 +28,12 @@ function Route({ route }: { route: RouteStatus }) {
     <tr>
       <td className="main">
         <strong>{id}</strong> {dry_run && <Tag tone="warn">dry run</Tag>}
-        <p className="muted">{[on.join(', '), agent, reply.join(', ') || 'no reply'].join(' → ')}</p>
+        <p className="muted">{way.filter(Boolean).join(' → ')}</p>
       </td>
       <td className="muted">{backlog.filter(Boolean).join(', ') || 'No backlog'}</td>
-      <td>{paused ? <Lamp tone="warn">Paused</Lamp> : <Lamp tone="good">Running</Lamp>}</td>
+      <td>
+        <RouteState route={route} agent={agents.find(({ name }) => name === agent)} />
+      </td>
       <td className="end">
         {me && may(me, 'administer') && seesEverything(me) && (
           <ActionButton
@@ -37,9 +47,10 @@ function Route({ route }: { route: RouteStatus }) {
   );
 }
 
-function State({ agent: { replicas, grant }, runs }: { agent: AgentStatus; runs: number }) {
+function State({ agent: { replicas, grant, down }, runs }: { agent: AgentStatus; runs: number }) {
   if (grant?.refusal) return <Lamp tone="bad">Refused</Lamp>;
-  if (replicas === 0) return <Lamp tone="quiet">Not running</Lamp>;
+  if (down) return <Lamp tone="bad">Down</Lamp>;
+  if (replicas === 0) return <Lamp tone="quiet">Starts when wanted</Lamp>;
   return (
     <Lamp tone={runs > 0 ? 'busy' : 'good'}>
       {runs > 0 ? `${counted(runs, 'run')} to do` : 'Idle'}, {counted(replicas, 'replica')}
@@ -48,12 +59,17 @@ function State({ agent: { replicas, grant }, runs }: { agent: AgentStatus; runs:
 }
 
 function Agent({ agent, routes }: { agent: AgentStatus; routes: RouteStatus[] }) {
-  const { name, declaration, grant } = agent;
+  const { name, declaration, grant, down } = agent;
   const runs = routes.reduce((sum, route) => sum + (route.agent === name ? route.pending_runs : 0), 0);
   return (
     <Card title={name} aside={<State agent={agent} runs={runs} />}>
       {declaration?.description && <p className="muted">{declaration.description}</p>}
       {grant?.refusal && <p className="notice bad sentence">{grant.refusal}</p>}
+      {down && (
+        <p className="notice bad">
+          <span className="sentence">{down}</span>
+        </p>
+      )}
       {declaration && grant ? (
         <dl className="fields">
           <div>
@@ -115,7 +131,7 @@ export function Agents() {
               <div className="card flush">
                 <Table columns={['Route', 'Backlog', 'State', '']}>
                   {routes.map((route) => (
-                    <Route key={route.id} route={route} />
+                    <Route key={route.id} route={route} agents={agents} />
                   ))}
                 </Table>
               </div>

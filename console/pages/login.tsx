@@ -1,12 +1,13 @@
 import { useMutation } from '@tanstack/react-query';
 import { useEffect } from 'react';
-import { useLocation, useNavigate, useSearchParams } from 'react-router';
+import { useLocation, useSearchParams } from 'react-router';
 import type { LoginFailure, LoginMethods } from '../../schemas/api/access.ts';
-import { PAGES } from '../../schemas/api/pages.ts';
-import { queries, useApi } from '../api/queries.ts';
+import { useApi, useLiveMe } from '../api/queries.ts';
 import { post } from '../api/request.ts';
 import { Failure } from '../parts/states.tsx';
 import { Brand } from '../shell/brand.tsx';
+import { destination } from '../shell/destination.ts';
+import type { TurnedAway } from '../shell/session.tsx';
 
 const FAILURES = new Map<string | null, Error>(
   Object.entries({
@@ -16,18 +17,22 @@ const FAILURES = new Map<string | null, Error>(
 );
 
 export function Login() {
-  const navigate = useNavigate();
   const { hash, state } = useLocation();
-  const next: string = state ?? PAGES.overview;
+  const { from, reason }: Partial<TurnedAway> = state ?? {};
+  const next = from ?? destination.get();
   const failure = FAILURES.get(useSearchParams()[0].get('failed'));
   const methods = useApi<LoginMethods>('/auth/methods', {}, { everyMs: false });
   const { mutate, error, isPending } = useMutation({
     mutationFn: (login: { token: unknown } | { code: string }) => post('/auth/login', login),
-    onSuccess() {
-      queries.clear();
-      return navigate(next, { replace: true });
-    },
+    // Loading the page anew drops what an earlier login was shown.
+    onSuccess: () => location.replace(next),
   });
+  const hasLoggedInElsewhere = useLiveMe().isSuccess;
+
+  useEffect(() => {
+    if (from && hasLoggedInElsewhere) location.replace(from);
+    else if (from) destination.keep(from);
+  }, [from, hasLoggedInElsewhere]);
 
   useEffect(() => {
     if (hash) mutate({ code: hash.slice(1) });
@@ -39,7 +44,9 @@ export function Login() {
       <Brand />
       <form className="card" action={(form) => mutate({ token: form.get('token') })}>
         <h1>Log in</h1>
-        <Failure error={error ?? failure ?? methods.error} />
+        <Failure
+          error={error ?? failure ?? (reason ? new Error(`${reason}. Log in again.`) : methods.error)}
+        />
         {methods.data?.oidc && (
           <a className="button primary" href={`/auth/oidc?${new URLSearchParams({ next })}`}>
             Continue with single sign-on

@@ -29,8 +29,10 @@ const NotFound = ({ q, project }: { q: string; project?: string }) => (
   </Empty>
 );
 
-function Nothing({ isFiltered }: { isFiltered: boolean }) {
-  return isFiltered ? (
+function Nothing({ query }: { query: Record<string, string> }) {
+  if (query.before) return <Empty title="No older traces">The list ends before this page.</Empty>;
+  if (query.q) return <NotFound q={query.q} project={query.project} />;
+  return Object.keys(query).length > 0 ? (
     <Empty title="No trace matches" Icon={SearchX}>
       <Link to={PAGES.traces}>Show all traces</Link>
     </Empty>
@@ -41,21 +43,25 @@ function Nothing({ isFiltered }: { isFiltered: boolean }) {
   );
 }
 
+const Liveness = ({ isLive }: { isLive: boolean }) =>
+  isLive ? <Lamp tone="good">Live, newest first</Lamp> : <Lamp tone="bad">Not live: trying again</Lamp>;
+
 export function Traces() {
   const [params] = useSearchParams();
   const { before, ...filters } = Object.fromEntries(params);
   const list = useApi<{ traces: TraceSummary[] }>(
     '/api/traces',
-    { ...filters, before, limit: PAGE_SIZE },
+    // One more tells whether there is another page.
+    { ...filters, before, limit: PAGE_SIZE + 1 },
     { everyMs: before ? false : LIVE_MS },
   );
-  const older = list.data?.traces[PAGE_SIZE - 1]?.cursor;
+  const older = list.data?.traces[PAGE_SIZE] && list.data.traces[PAGE_SIZE - 1]?.cursor;
 
   return (
     <>
       <PageHeader
         title={filters.q ? `Traces of ${filters.q}` : 'Traces'}
-        lead={before ? 'Older traces' : <Lamp tone={list.error ? 'quiet' : 'good'}>Live, newest first</Lamp>}
+        lead={before ? 'Older traces' : <Liveness isLive={!list.error} />}
       >
         <ProjectFilter />
         <Filter name="type" none="All kinds" options={optionsOf(TYPES)} />
@@ -64,14 +70,10 @@ export function Traces() {
       <Loaded query={list}>
         {({ traces }) =>
           traces.length === 0 ? (
-            filters.q ? (
-              <NotFound q={filters.q} project={filters.project} />
-            ) : (
-              <Nothing isFiltered={params.size > 0} />
-            )
+            <Nothing query={Object.fromEntries(params)} />
           ) : (
             <div className="card flush">
-              <TraceTable traces={traces} />
+              <TraceTable traces={traces.slice(0, PAGE_SIZE)} />
             </div>
           )
         }

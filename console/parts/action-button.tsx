@@ -7,14 +7,19 @@ interface Props<Result> {
   Icon: LucideIcon;
   path: string;
   body?: object;
+  disabled?: boolean;
   onDone?(result: Result): void;
 }
 
-export function ActionButton<Result>({ label, Icon, path, body = {}, onDone }: Props<Result>) {
+export function ActionButton<Result>({ label, Icon, path, body = {}, disabled, onDone }: Props<Result>) {
   const { mutate, isPending, error, reset } = useAction<Result>(path);
   return (
     <>
-      <button type="button" disabled={isPending} onClick={() => mutate(body, { onSuccess: onDone })}>
+      <button
+        type="button"
+        disabled={disabled || isPending}
+        onClick={() => mutate(body, { onSuccess: onDone })}
+      >
         <Icon /> {label}
       </button>
       <Failure error={error} floats onClose={reset} />

@@ -1,14 +1,15 @@
 import { useMutation } from '@tanstack/react-query';
 import { Bot, Dices, Gauge, Hand, LogOut, type LucideIcon, MailWarning, Route, Target } from 'lucide-react';
-import { Link, Navigate, NavLink, Outlet, ScrollRestoration, useLocation } from 'react-router';
+import { Link, NavLink, Outlet, ScrollRestoration } from 'react-router';
 import type { OpenWork, Viewpoint } from '../../schemas/api/console.ts';
 import { PAGES } from '../../schemas/api/pages.ts';
 import { may } from '../../schemas/api/roles.ts';
-import { isLoggedOut, useApi, useMe } from '../api/queries.ts';
+import { isLoggedOut, useApi, useLiveMe } from '../api/queries.ts';
 import { post } from '../api/request.ts';
 import { Empty, Failure } from '../parts/states.tsx';
 import { Brand } from './brand.tsx';
 import { Search } from './search.tsx';
+import { FollowLogin, ToLogin } from './session.tsx';
 import { ThemeSwitch } from './theme.tsx';
 
 function Item({ to, Icon, label, count }: { to: string; Icon: LucideIcon; label: string; count?: number }) {
@@ -66,9 +67,8 @@ function Account({ me }: { me: Viewpoint }) {
 }
 
 export function Shell() {
-  const { data: me, error } = useMe();
-  const { pathname, search } = useLocation();
-  if (isLoggedOut(error)) return <Navigate to={PAGES.login} state={pathname + search} replace />;
+  const { data: me, error } = useLiveMe();
+  if (isLoggedOut(error)) return <ToLogin error={error} wasIn={!!me} />;
   if (!me && error) return <Failure error={error} />;
 
   return (
@@ -90,6 +90,7 @@ export function Shell() {
           <Outlet />
         </main>
       </div>
+      {me && <FollowLogin me={me} />}
       <ScrollRestoration />
     </div>
   );

@@ -23,6 +23,10 @@ export class Pauses extends EventEmitter<{ change: [] }> {
     return this.#paused.includes(this.names.idOf('routes', route));
   }
 
+  get ids(): readonly string[] {
+    return this.#paused;
+  }
+
   async set(route: string, isPaused: boolean): Promise<void> {
     const own = this.names.idOf('routes', route);
     const change = (paused: string[] = []) => [

@@ -23,6 +23,7 @@ export type OpenWork = z.infer<typeof OpenWork>;
 
 export const Overview = OpenWork.extend({
   has_events: z.boolean().describe("Whether the principal's projects have ever had an event"),
+  agents_down: z.array(z.object({ name: z.string(), reason: z.string() })),
   step_ms: z.int(),
   slots: z.array(z.object({ time: z.string(), counts: OutcomeCounts })),
   counted_since: z

@@ -16,6 +16,9 @@ export const PAGES = {
   flakyTests: '/flaky-tests',
 } as const;
 
+/** The answer to someone who brings no login at all, which the login page does not show as a failure. */
+export const NO_LOGIN = 'log in, or send a token as "Authorization: Bearer …"';
+
 export const PERIODS = ['1h', '24h', '7d', '30d'] as const;
 export type Period = (typeof PERIODS)[number];
 

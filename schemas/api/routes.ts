@@ -1,6 +1,9 @@
 import { z } from 'zod';
 import { Declaration, Grant } from '../declaration.ts';
 
+/** The routes that the hub adds by itself, such as `+proof` and `mcp.review`, have ids that no config can give. */
+export const RouteId = z.string().regex(/^[\w+][\w.-]{0,99}$/, 'give the id of a route');
+
 export const RouteStatus = z.object({
   id: z.string(),
   agent: z.string(),
@@ -16,6 +19,7 @@ export type RouteStatus = z.infer<typeof RouteStatus>;
 export const AgentStatus = z.object({
   name: z.string(),
   replicas: z.int(),
+  down: z.string().optional().describe('Why no replica serves, unless it is only started when it is wanted'),
   declaration: Declaration.optional(),
   grant: Grant.optional(),
 });

@@ -56,6 +56,7 @@ export const DeadLetter = z.object({
   project: z.string().optional(),
   time: z.string(),
   reason: z.string(),
+  retries: z.int().describe('How many retries by hand have failed'),
 });
 export type DeadLetter = z.infer<typeof DeadLetter>;
 
@@ -67,6 +68,7 @@ export const TaskStatus = z.object({
     .enum(['pending', 'paused', 'held', 'failing', 'waiting', 'done', 'skipped', 'dead'])
     .describe('`paused`, `held` and `failing` are pending too. `waiting` is for approval'),
   reason: z.string().optional(),
+  retries: z.int().optional().describe('Of a dead letter: how many retries by hand have failed'),
   until: z.string().optional().describe('When it is tried next'),
 });
 export type TaskStatus = z.infer<typeof TaskStatus>;

@@ -99,7 +99,7 @@ test('a dead letter shows its reason, and is delivered when retried', async () =
   await textOf(row).toContain('400');
   world.refused.clear();
   await button(row, 'Retry').click();
-  await textOf(row).toBe('');
+  await textOf(row).toContain('has succeeded');
   expect(await hub.settled(trace_id)).toMatchObject({ outcome: 'replied' });
 });
 
@@ -108,7 +108,7 @@ test('a dead letter that can never succeed is dismissed', async () => {
   const page = await as('developer', '/dead-letters');
   const row = page.getByRole('row').filter({ has: page.locator(`[href="/traces/${trace_id}"]`) });
   await button(row, 'Dismiss').click();
-  await textOf(row).toBe('');
+  await textOf(row).toContain('dismissed by developer');
   expect(await hub.settled(trace_id)).toMatchObject({ outcome: 'dismissed' });
 });
 

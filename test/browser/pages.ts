@@ -40,8 +40,8 @@ export async function visit(
   page.on('pageerror', (error) => faults.push(error.message));
   page.on('dialog', (dialog) => faults.push(`a script said ${dialog.message()}`));
   page.on('console', (message) => {
-    // An answer such as 401 is logged too, and is no fault.
-    if (message.type() === 'error' && !message.text().includes('responded with a status'))
+    // An answer such as 401 is logged too, as is a hub that is down. Neither is the page's fault.
+    if (message.type() === 'error' && !message.text().startsWith('Failed to load resource'))
       faults.push(message.text());
   });
   await page.goto(path);
@@ -56,3 +56,6 @@ export const button = (within: Page | Locator, name: string) =>
 
 /** As when its tab comes into view, which spares a test the seconds until the page would ask by itself. */
 export const lookAgain = (page: Page) => page.evaluate("dispatchEvent(new Event('visibilitychange'))");
+
+export const freshTextOf = (page: Page, within = page.getByRole('main')) =>
+  expect.poll(() => lookAgain(page).then(() => within.innerText()), { interval: 500 });

@@ -36,7 +36,7 @@ test("a link has its maker's rights, and its session ends with their token", asy
 test('the cookie is kept from scripts and other sites, holds no token, and is worthless after logging out', async () => {
   const jar = new CookieJar();
   const [cookie] = (await logIn(jar, { token: ` ${hub.token}\n` })).headers.getSetCookie();
-  expect(cookie).toMatch(/Max-Age=43200; Path=\/; HttpOnly; SameSite=Strict$/);
+  expect(cookie).toMatch(/Max-Age=302400; Path=\/; HttpOnly; SameSite=Strict$/);
   expect(cookie).not.toContain(hub.token);
 
   const headers = { cookie: cookie?.split(';')[0] ?? '' };
@@ -77,5 +77,5 @@ test('a session expires', async () => {
   hub.configure({ ...hub.config, access: { sessionLasts: '1s' } });
   await hub.start();
   expect((await logIn(jar, { token: hub.token })).status).toBe(200);
-  await expect.poll(() => whoIs(jar)).toHaveProperty('error');
+  await expect.poll(() => whoIs(jar)).toEqual({ error: 'your session has ended' });
 });

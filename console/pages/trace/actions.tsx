@@ -5,8 +5,7 @@ import type { TraceSteps } from '../../../schemas/api/console.ts';
 import { useMay } from '../../api/queries.ts';
 import { send } from '../../api/request.ts';
 import { ActionButton } from '../../parts/action-button.tsx';
-import { Dismiss } from '../../parts/dismiss.tsx';
-import { Retry } from '../../parts/retry.tsx';
+import { Dismiss, Retry } from '../../parts/dead-letter-buttons.tsx';
 import { Failure } from '../../parts/states.tsx';
 import { traceUrl } from '../../parts/vocabulary.ts';
 import type { Replaying } from './replay.tsx';
@@ -44,7 +43,7 @@ export function Actions({ trace, replay }: { trace: TraceSteps; replay: Replayin
           <Download /> Export
         </button>
       )}
-      <Failure error={exporting.error} />
+      <Failure error={exporting.error} floats onClose={exporting.reset} />
     </>
   );
 }

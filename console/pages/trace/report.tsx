@@ -1,9 +1,11 @@
 import type { PostedReport } from '../../../schemas/api/console.ts';
+import type { TaskStatus } from '../../../schemas/api/traces.ts';
 import type { Evidence, Finding, Report, Severity, Suggestion } from '../../../schemas/report.ts';
 import { Code, Diff } from '../../parts/code.tsx';
 import { keyed } from '../../parts/keyed.ts';
 import { Outside, Tag } from '../../parts/marks.tsx';
 import { Prose } from '../../parts/prose.tsx';
+import { TaskNotice } from '../../parts/task.tsx';
 import type { Tone } from '../../parts/vocabulary.ts';
 import { Plot } from './plot.tsx';
 
@@ -119,8 +121,10 @@ const Body = ({ report: { title, summary, findings, evidence, suggestions } }: {
 
 export function PostedReportCard({
   posted: { agent, report, deliveries, undeliverable },
+  replies,
 }: {
   posted: PostedReport;
+  replies: TaskStatus[];
 }) {
   return (
     <article className="card report" aria-label={`Report by ${agent}`}>
@@ -134,7 +138,8 @@ export function PostedReportCard({
           )}
         </div>
         <div className="row">
-          {deliveries.length === 0 && 'Not posted'}
+          {deliveries.length === 0 &&
+            (replies.some(({ state }) => state === 'done') ? 'Posted' : 'Not posted')}
           {deliveries.map(({ connection, place, url }) => (
             <Outside key={connection} url={url}>
               Posted to {place}
@@ -142,16 +147,17 @@ export function PostedReportCard({
           ))}
         </div>
       </header>
-      {report ? (
-        <Body report={report} />
-      ) : (
-        <p>This report is private: it answers a person's editor, or an issue with a security level.</p>
-      )}
+      {replies.map((task) => task.state !== 'done' && <TaskNotice key={task.name} task={task} />)}
       {undeliverable.map((reason) => (
         <p key={reason} className="notice quiet">
           Not posted: {reason}
         </p>
       ))}
+      {report ? (
+        <Body report={report} />
+      ) : (
+        <p>This report is private: it answers a person's editor, or an issue with a security level.</p>
+      )}
     </article>
   );
 }

@@ -30,6 +30,10 @@ export class Agents extends EventEmitter<{ arrival: []; wanted: [name: string] }
   /** Stored as well, so that an absent agent keeps its routes and its events wait. */
   readonly #declared = new Map<string, Declaration>();
   readonly #stored: StateTable<typeof Declaration>;
+  /** Those that are started only when they are wanted. */
+  readonly #onCall = new Set<string>();
+  /** What last went wrong with each, since it last joined. */
+  readonly #troubles = new Map<string, string>();
   /** Agents that share a process share one. */
   readonly #quarantines = new Map<string, Quarantine>();
   readonly #ticks = setInterval(() => {
@@ -86,6 +90,12 @@ export class Agents extends EventEmitter<{ arrival: []; wanted: [name: string] }
   /** Makes an agent known that is started only when it is `wanted`. */
   expect(declaration: Declaration): void {
     this.#declared.set(declaration.name, declaration);
+    this.#onCall.add(declaration.name);
+  }
+
+  /** For whoever starts an agent, and so knows why it stopped. */
+  noteTrouble(name: string, reason: string): void {
+    this.#troubles.set(name, reason);
   }
 
   /** Resolves once a replica serves. */
@@ -131,6 +141,7 @@ export class Agents extends EventEmitter<{ arrival: []; wanted: [name: string] }
     return [...this.#remotes].map(([name, { presence }]) => ({
       name,
       replicas: presence.serving,
+      down: this.#whyDown(name),
       ...(this.#declared.has(name) && this.termsOf(name)),
     }));
   }
@@ -159,8 +170,14 @@ export class Agents extends EventEmitter<{ arrival: []; wanted: [name: string] }
     clearInterval(this.#ticks);
   }
 
+  #whyDown(name: string): string | undefined {
+    if (this.isServing(name)) return undefined;
+    return this.#troubles.get(name) ?? (this.#onCall.has(name) ? undefined : 'no replica is connected');
+  }
+
   #welcome(declaration: Declaration): void {
     const { name, version } = declaration;
+    this.#troubles.delete(name);
     const isChanged = JSON.stringify(this.#declared.get(name)) !== JSON.stringify(declaration);
     this.#declared.set(name, declaration);
     this.needs.log.debug({ agent: name, version }, 'An agent joined');

@@ -17,7 +17,7 @@ beforeAll(async () => {
   cleanUp(() => nats.close());
   store = await openStore(nats);
   const state = new State({ bucket: store.state, key: randomBytes(32) });
-  const hub = () => new Access(state, AccessSettings.parse({}), () => undefined);
+  const hub = () => new Access(state, AccessSettings.parse({}), () => undefined, 'journal');
   [here, there] = [hub(), hub()];
 });
 

@@ -1,18 +1,19 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { userInfo } from 'node:os';
 import { z } from 'zod';
+import { NO_LOGIN } from '../../../schemas/api/pages.ts';
 import type { Config } from '../../../schemas/config/index.ts';
 import { Unauthenticated } from '../../../schemas/errors.ts';
 import { isSameSecret } from '../../../text/same-secret.ts';
 import type { State } from '../../store/state/state.ts';
-import { cookieIn, requireOwnPage, SESSION_COOKIE } from './browser.ts';
+import { cookieIn, requireOwnPage } from './browser.ts';
 import { newSecret } from './digest.ts';
 import { rightsOf } from './groups.ts';
 import type { Principal } from './principal.ts';
 import { type Credential, Sessions } from './sessions.ts';
 import { proofOf, Tokens } from './tokens.ts';
 
-const NOT_VALID = 'this token is unknown, expired or revoked';
+const NOT_VALID = 'this token is unknown or revoked';
 
 function localCredential(): Credential {
   try {
@@ -32,13 +33,17 @@ export class Access {
   readonly localToken = newSecret();
   readonly tokens: Tokens;
   readonly sessions: Sessions;
+  /** A host's ports share their cookies, so the name tells this journal's hubs from others. */
+  readonly cookieName: string;
   readonly #local = localCredential();
 
   constructor(
     private readonly state: State,
     private readonly settings: Config['access'],
     private readonly publicUrl: () => string | undefined,
+    journalId: string,
   ) {
+    this.cookieName = `signalbox_${journalId.slice(0, 8)}`;
     this.tokens = new Tokens(state);
     this.sessions = new Sessions(state, settings.sessionLasts);
   }
@@ -47,11 +52,12 @@ export class Access {
     const token = bearerIn(headers);
     if (token) return this.principalOf(this.credentialOf(token));
 
-    const session = cookieIn(headers, SESSION_COOKIE);
-    if (session) requireOwnPage(headers, this.publicUrl());
-    const credential = session && (await this.sessions.credentialOf(session));
-    if (!credential) throw new Unauthenticated('log in, or send a token as "Authorization: Bearer …"');
-    return this.principalOf(credential);
+    const session = cookieIn(headers, this.cookieName);
+    if (!session) throw new Unauthenticated(NO_LOGIN);
+    requireOwnPage(headers, this.publicUrl());
+    const credential = await this.sessions.credentialOf(session);
+    if (!credential) throw new Unauthenticated('your session has ended');
+    return this.principalOf(credential, 'the token that you logged in with was revoked');
   }
 
   credentialOf(token: string): Credential {
@@ -61,13 +67,13 @@ export class Access {
     throw new Unauthenticated(NOT_VALID);
   }
 
-  async principalOf(credential: Credential): Promise<Principal> {
+  async principalOf(credential: Credential, ifTokenIsGone = NOT_VALID): Promise<Principal> {
     switch (credential.kind) {
       case 'local':
         return { name: `local:${credential.user}`, role: 'admin', projects: ['*'] };
       case 'token': {
         const holder = await this.tokens.holder(credential);
-        if (!holder) throw new Unauthenticated(NOT_VALID);
+        if (!holder) throw new Unauthenticated(ifTokenIsGone);
         return holder;
       }
       case 'oidc': {

@@ -2,8 +2,6 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { parse } from 'cookie';
 import { Forbidden } from '../../../schemas/errors.ts';
 
-export const SESSION_COOKIE = 'signalbox_session';
-
 export const cookieIn = (headers: IncomingHttpHeaders, name: string): string | undefined =>
   parse(headers.cookie ?? '')[name];
 

@@ -108,6 +108,8 @@ export class Tokens {
       throw new Unauthenticated(
         'this token came back with a restore, and waits for an admin to run "signalbox token confirm"',
       );
-    return expires && Date.parse(expires) <= Date.now() ? undefined : { name, role, projects };
+    if (expires && Date.parse(expires) <= Date.now())
+      throw new Unauthenticated(`the token "${name}" has expired`);
+    return { name, role, projects };
   }
 }

@@ -7,6 +7,7 @@ import { VERSION } from '../../../schemas/version.ts';
 import { progressOf } from '../../audit/traces/progress.ts';
 import { stepsOf } from '../../audit/traces/steps.ts';
 import { findTrace } from '../../audit/traces/summary.ts';
+import type { Agents } from '../../pipeline/agents/agents.ts';
 import { sees } from '../../policy/access/principal.ts';
 import type { Spending } from '../../policy/limits/spending.ts';
 import type { Pauses } from '../../policy/pauses.ts';
@@ -17,11 +18,13 @@ import type { Feature } from '../feature.ts';
 import { operation } from '../operation.ts';
 import { openWork, overviewOf } from './overview.ts';
 import { servePages } from './pages.ts';
+import { TimeZone } from './slots.ts';
 
 interface Parts {
   setup: Setup;
   index: Index;
   journal: Journal;
+  agents: Agents;
   pauses: Pauses;
   spending: Spending;
 }
@@ -46,7 +49,11 @@ export function consoleFeature(parts: Parts): Feature {
     path: '/overview',
     summary: "Sum up a period's events, and what needs a person now",
     permission: 'view',
-    input: z.object({ period: z.enum(PERIODS).default('24h'), project: Name.optional() }),
+    input: z.object({
+      period: z.enum(PERIODS).default('24h'),
+      project: Name.optional(),
+      zone: TimeZone.default('UTC').describe('The time zone in whose hours and days events are counted'),
+    }),
     output: Overview,
     run: (input, principal) => overviewOf(parts, input, principal),
   });

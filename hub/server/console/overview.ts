@@ -1,31 +1,32 @@
-import type { OpenWork, Overview } from '../../../schemas/api/console.ts';
+import type { OpenWork, OutcomeCounts, Overview } from '../../../schemas/api/console.ts';
 import type { Period } from '../../../schemas/api/pages.ts';
 import { TRACE_TYPES } from '../../../schemas/api/traces.ts';
 import { limitsOf } from '../../../schemas/config/limits.ts';
 import { projectsFor } from '../../audit/traces/summary.ts';
+import type { Agents } from '../../pipeline/agents/agents.ts';
 import { type Principal, sees } from '../../policy/access/principal.ts';
-import { HOUR } from '../../policy/limits/quotas.ts';
 import type { Spending } from '../../policy/limits/spending.ts';
 import type { Setup } from '../../policy/setup.ts';
 import type { Window } from '../../store/index/activity.ts';
 import type { Index } from '../../store/index/index.ts';
+import { slotsOf } from './slots.ts';
 
 interface Parts {
   setup: Setup;
   index: Index;
+  agents: Agents;
   spending: Spending;
+}
+
+interface Question {
+  period: Period;
+  zone: string;
+  project?: string;
 }
 
 /** The index is read on the event loop, so one look may cover only so much. */
 const MOST_COUNTED = 100_000;
 const MOST_TIMED = 1000;
-
-const SLOTS: Record<Period, { count: number; ms: number }> = {
-  '1h': { count: 30, ms: HOUR / 30 },
-  '24h': { count: 24, ms: HOUR },
-  '7d': { count: 28, ms: 6 * HOUR },
-  '30d': { count: 30, ms: 24 * HOUR },
-};
 
 function replyTimes({ index }: Pick<Parts, 'index'>, window: Window): Overview['reply_ms'] {
   const times = index.activity.replyTimes(window, MOST_TIMED).sort((a, b) => a - b);
@@ -33,24 +34,23 @@ function replyTimes({ index }: Pick<Parts, 'index'>, window: Window): Overview['
   return times.length > 0 ? { median: quantile(0.5), p95: quantile(0.95), replies: times.length } : undefined;
 }
 
-function activity(parts: Pick<Parts, 'index'>, period: Period, projects: Window['projects']) {
+function activity(parts: Pick<Parts, 'index'>, { period, zone }: Question, projects: Window['projects']) {
   const { index } = parts;
-  const { count, ms } = SLOTS[period];
-  const start = (Math.floor(Date.now() / ms) + 1 - count) * ms;
+  const { starts, stepMs, grainMs } = slotsOf(period, zone, Date.now());
+  const start = Math.min(...starts);
   const beforePeriod = index.messages.lastBefore('events', start);
   const after = Math.max(beforePeriod, (index.messages.last('events')?.sequence ?? 0) - MOST_COUNTED);
   const [first] = after > beforePeriod ? index.traces.find({ after, oldestFirst: true, limit: 1 }) : [];
 
   index.traces.settleOutcomes();
-  const rows = index.activity.counts({ after, projects }, start, ms);
+  const slots = starts.map((time) => ({ time: new Date(time).toISOString(), counts: {} as OutcomeCounts }));
+  for (const { slot: grain, outcome, count } of index.activity.counts({ after, projects }, start, grainMs)) {
+    const slot = slots[starts.findLastIndex((time) => time <= start + grain * grainMs)];
+    if (slot) slot.counts[outcome] = (slot.counts[outcome] ?? 0) + count;
+  }
   return {
-    step_ms: ms,
-    slots: Array.from({ length: count }, (_, slot) => ({
-      time: new Date(start + slot * ms).toISOString(),
-      counts: Object.fromEntries(
-        rows.filter((row) => row.slot === slot).map((row) => [row.outcome, row.count]),
-      ),
-    })),
+    step_ms: stepMs,
+    slots,
     counted_since: first && new Date(first.time).toISOString(),
     reply_ms: replyTimes(parts, { after, projects }),
   };
@@ -66,12 +66,9 @@ export function openWork(
   return { backlog: tasksIn('pending'), approvals: tasksIn('waiting'), dead_letters: tasksIn('dead') };
 }
 
-export async function overviewOf(
-  parts: Parts,
-  { period, project: asked }: { period: Period; project?: string },
-  principal: Principal,
-): Promise<Overview> {
-  const { index, setup, spending } = parts;
+export async function overviewOf(parts: Parts, question: Question, principal: Principal): Promise<Overview> {
+  const { index, setup, agents, spending } = parts;
+  const asked = question.project;
   const projects = projectsFor(parts, principal, asked);
   const isShown = (project: string | null | undefined) =>
     sees(principal, project) && (!asked || project === asked);
@@ -87,7 +84,11 @@ export async function overviewOf(
     has_events: TRACE_TYPES.some(
       (type) => type !== 'action' && index.traces.find({ projects, type, limit: 1 }).length > 0,
     ),
-    ...activity(parts, period, projects),
+    agents_down: agents.status().flatMap(({ name, down, grant }) => {
+      const reason = grant?.refusal ?? down;
+      return reason ? { name, reason } : [];
+    }),
+    ...activity(parts, question, projects),
     ...openWork(parts, isShown),
     spending: spent.filter(({ tokens }) => tokens > 0).sort((a, b) => b.tokens - a.tokens),
     hooks: Object.entries(setup.config.connections)

@@ -18,7 +18,6 @@ interface Parts {
 }
 
 const PATH = '/auth/oidc';
-const ATTEMPT_COOKIE = 'signalbox_login';
 const ATTEMPT_SECONDS = 600;
 
 /** A path of the console. `//host` and `/\host` would lead a browser elsewhere. */
@@ -34,10 +33,11 @@ export function oidcRoutes(parts: Parts, settings: OidcSettings, app: FastifyIns
     throw new UsageError('access.oidc needs publicUrl, to which the provider sends people back.');
   const provider = new OidcProvider(settings, new URL(`${PATH}/callback`, publicUrl).href);
   const secure = publicUrl.startsWith('https:');
+  const cookieName = `${parts.access.cookieName}_login`;
 
   // Lax, because it must come back with the provider's redirect.
   const attemptCookie = (value: string, maxAge: number) =>
-    serialize(ATTEMPT_COOKIE, value, { path: PATH, httpOnly: true, sameSite: 'lax', secure, maxAge });
+    serialize(cookieName, value, { path: PATH, httpOnly: true, sameSite: 'lax', secure, maxAge });
 
   function turnAway(reply: FastifyReply, error: unknown) {
     const failure: LoginFailure = error instanceof Unauthenticated ? 'no_role' : 'provider';
@@ -60,7 +60,7 @@ export function oidcRoutes(parts: Parts, settings: OidcSettings, app: FastifyIns
   app.get(`${PATH}/callback`, async ({ headers, url }, reply) => {
     reply.header('set-cookie', attemptCookie('', 0));
     try {
-      const cookie = cookieIn(headers, ATTEMPT_COOKIE);
+      const cookie = cookieIn(headers, cookieName);
       if (!cookie) throw new Error('the login took too long, or did not begin at publicUrl in this browser');
       const { next, ...attempt } = Attempt.parse(JSON.parse(cookie));
       await logIn(parts, await provider.finish(new URL(url, publicUrl).search, attempt), reply, secure);

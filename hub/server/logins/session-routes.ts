@@ -8,9 +8,10 @@ import { BadInput } from '../../../schemas/errors.ts';
 import { parseOr } from '../../../schemas/parse.ts';
 import type { Access } from '../../policy/access/access.ts';
 import { bearerIn } from '../../policy/access/access.ts';
-import { cookieIn, requireOwnPage, SESSION_COOKIE } from '../../policy/access/browser.ts';
+import { cookieIn, requireOwnPage } from '../../policy/access/browser.ts';
 import type { Principal } from '../../policy/access/principal.ts';
 import type { Credential } from '../../policy/access/sessions.ts';
+import { HOUR } from '../../policy/limits/quotas.ts';
 import type { Setup } from '../../policy/setup.ts';
 import { urlOf } from '../http/server.ts';
 
@@ -27,8 +28,11 @@ const Login = z.union([z.object({ token: z.string().trim() }), z.object({ code: 
 /** `url` is where the caller reaches the hub, if that is not on its own machine. */
 const LinkRequest = z.object({ url: HttpUrl.optional() });
 
-const sessionCookie = (value: string, ms: number, secure: boolean) =>
-  serialize(SESSION_COOKIE, value, {
+/** A cookie that outlasts its session opens nothing, but lets the login page say why it is there. */
+const AFTER_SESSION_MS = 3 * 24 * HOUR;
+
+const sessionCookie = ({ cookieName }: Access, value: string, ms: number, secure: boolean) =>
+  serialize(cookieName, value, {
     path: '/',
     httpOnly: true,
     sameSite: 'strict',
@@ -44,7 +48,10 @@ export async function logIn(
 ): Promise<Principal> {
   const principal = await access.principalOf(credential);
   const secret = await access.sessions.open(credential);
-  reply.header('set-cookie', sessionCookie(secret, access.sessions.lastsMs, isHttps));
+  reply.header(
+    'set-cookie',
+    sessionCookie(access, secret, access.sessions.lastsMs + AFTER_SESSION_MS, isHttps),
+  );
   log.info({ user: principal.name, role: principal.role, from: reply.request.ip }, 'Logged in');
   return principal;
 }
@@ -69,8 +76,8 @@ export function sessionRoutes(parts: Parts, app: FastifyInstance): void {
 
   app.post('/auth/logout', FROM_ANYONE, async ({ headers }, reply) => {
     requireOwnPage(headers, parts.setup.config.publicUrl);
-    await access.sessions.close(cookieIn(headers, SESSION_COOKIE) ?? '');
-    reply.header('set-cookie', sessionCookie('', 0, false));
+    await access.sessions.close(cookieIn(headers, access.cookieName) ?? '');
+    reply.header('set-cookie', sessionCookie(access, '', 0, false));
     return {};
   });
 

@@ -23,7 +23,7 @@ export function deadLetters(parts: Parts): Feature {
   const { index, journal } = parts;
 
   async function describe({ trace, name, project, time }: TraceTask): Promise<DeadLetter> {
-    const record = ofKind(await journal.read(trace, ['dead_letter']), 'dead_letter').findLast(
+    const records = ofKind(await journal.read(trace, ['dead_letter']), 'dead_letter').filter(
       ({ task }) => task === name,
     );
     return {
@@ -31,14 +31,15 @@ export function deadLetters(parts: Parts): Feature {
       task: name,
       project,
       time: new Date(time).toISOString(),
-      reason: record?.reason ?? '',
+      reason: records.at(-1)?.reason ?? '',
+      retries: Math.max(0, records.length - 1),
     };
   }
 
   const list = operation({
     method: 'GET',
     path: '/dead-letters',
-    summary: 'List the runs and replies that were given up, newest first',
+    summary: 'List the runs and replies that were given up, the last to be given up first',
     permission: 'view',
     input: z.object({ limit: z.coerce.number().int().min(1).max(1000).default(100) }),
     output: z.object({ total: z.int(), dead_letters: z.array(DeadLetter) }),
@@ -46,7 +47,12 @@ export function deadLetters(parts: Parts): Feature {
       const dead = index.tasks.inState('dead').filter(({ project }) => sees(principal, project));
       return {
         total: dead.length,
-        dead_letters: await Promise.all(dead.reverse().slice(0, limit).map(describe)),
+        dead_letters: await Promise.all(
+          dead
+            .sort((a, b) => b.time - a.time)
+            .slice(0, limit)
+            .map(describe),
+        ),
       };
     },
   });

@@ -36,14 +36,14 @@ function agentChecks({ agents, setup }: Pick<Parts, 'setup' | 'agents'>): Check[
   return agents
     .status()
     .filter(({ name }) => routed.has(name) || setup.config.agents[name])
-    .map(({ name, replicas, grant }) => {
+    .map(({ name, replicas, grant, down }) => {
       const subject = `agent ${name}`;
       if (grant?.refusal) return { subject, ok: false, detail: `refused, because ${grant.refusal}` };
       if (replicas === 0)
         return {
           subject,
           ok: false,
-          detail: "not running, so its events wait; the hub's log says why it stopped",
+          detail: `not running, so its events wait${down ? `: ${down}` : ''}`,
         };
       const lacking = grant?.unsupported.map(({ capability }) => capability).join(', ');
       return {

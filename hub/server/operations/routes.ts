@@ -1,9 +1,9 @@
 import { z } from 'zod';
-import { AgentStatus, RouteStatus } from '../../../schemas/api/routes.ts';
+import { AgentStatus, RouteId, RouteStatus } from '../../../schemas/api/routes.ts';
 import { ORIGIN } from '../../../schemas/config/route.ts';
 import { NotFound } from '../../../schemas/errors.ts';
-import { Name } from '../../../schemas/names.ts';
 import type { Agents } from '../../pipeline/agents/agents.ts';
+import { agentsOnRequest } from '../../pipeline/intake/hand-over.ts';
 import { sees } from '../../policy/access/principal.ts';
 import { requireWholeHub } from '../../policy/access/whole-hub.ts';
 import type { Pauses } from '../../policy/pauses.ts';
@@ -32,7 +32,7 @@ const PURGED_AT_ONCE = 64;
 export function routeControl(parts: Parts): Feature {
   const { index, journal, agents, pauses } = parts;
 
-  function allRoutes() {
+  function standingRoutes() {
     const { routes } = parts.setup;
     const defaults = [...routes.byDefault(agents.declarations()), ...routes.byGate(agents.declarations())];
     return [
@@ -58,6 +58,30 @@ export function routeControl(parts: Parts): Feature {
     return ({ route }: TraceTask) => all.includes(route);
   };
 
+  /** Requests, proofs, and routes that have left the config: each is listed while it has work or is paused. */
+  function otherRoutes(pending: TraceTask[]) {
+    const known = new Set(standingRoutes().flatMap(({ id }) => parts.setup.names.allOf('routes', id)));
+    const tasks = pending.filter(({ queue }) => queue !== 'commands');
+    const ids = new Set([...tasks.map(({ route }) => route), ...pauses.ids]);
+    return [...ids]
+      .filter((id) => id && !known.has(id))
+      .sort()
+      .map((id) => {
+        const run = tasks.find(({ route, queue }) => route === id && queue === 'runs');
+        const agent = run?.target ?? (isOnRequest(id) ? id : '');
+        return { id, agent, on: [], reply: isOnRequest(id) ? [ORIGIN] : [], dry_run: false };
+      });
+  }
+
+  /** A request's route has the name of its agent. */
+  const isOnRequest = (id: string) => agentsOnRequest(parts).some(({ name }) => name === id);
+
+  function requireRoute(id: string): void {
+    const isListed = standingRoutes().some((route) => route.id === id) || pauses.has(id);
+    if (!isListed && !isOnRequest(id) && !index.tasks.heads().some(isOf(id)))
+      throw new NotFound(`there is no route "${id}"`);
+  }
+
   const list = operation({
     method: 'GET',
     path: '/routes',
@@ -74,17 +98,7 @@ export function routeControl(parts: Parts): Feature {
         pending
           .filter(({ first }) => isOf(id)(first) && first.queue === queue)
           .reduce((sum, group) => sum + group.count, 0);
-      const present = allRoutes();
-      // The backlog of a paused route that has left the config waits for a resume or a purge, so it must be seen.
-      const known = new Set(present.flatMap(({ id }) => parts.setup.names.allOf('routes', id)));
-      const stranded = pending
-        .map(({ first }) => first)
-        .filter(({ route }) => pauses.has(route) && !known.has(route));
-      const gone = [...new Set(stranded.map(({ route }) => route))].map((id) => {
-        const agent = stranded.find(({ route, queue }) => route === id && queue === 'runs')?.target ?? '';
-        return { id, agent, on: [], reply: [], dry_run: false };
-      });
-      const routes = [...present, ...gone].map(
+      const routes = [...standingRoutes(), ...otherRoutes(pending.map(({ first }) => first))].map(
         (route): RouteStatus => ({
           ...route,
           paused: pauses.has(route.id),
@@ -102,12 +116,11 @@ export function routeControl(parts: Parts): Feature {
       path: `/routes/:id/${action}`,
       summary,
       permission: 'administer',
-      input: z.object({ id: Name }),
-      output: z.object({ id: Name, paused: z.boolean() }),
+      input: z.object({ id: RouteId }),
+      output: z.object({ id: RouteId, paused: z.boolean() }),
       async run({ id }, principal) {
         requireWholeHub(principal);
-        if (!allRoutes().some((route) => route.id === id) && !pauses.has(id))
-          throw new NotFound(`there is no route "${id}"`);
+        requireRoute(id);
         await recordChange(parts, actionRecord(principal, `${action} route`, id));
         await pauses.set(id, action === 'pause');
         return { id, paused: action === 'pause' };
@@ -128,8 +141,8 @@ export function routeControl(parts: Parts): Feature {
     path: '/routes/:id/purge',
     summary: "Skip a route's pending runs and replies; their events stay in the journal",
     permission: 'administer',
-    input: z.object({ id: Name }),
-    output: z.object({ id: Name, purged: z.int() }),
+    input: z.object({ id: RouteId }),
+    output: z.object({ id: RouteId, purged: z.int() }),
     async run({ id }, principal) {
       await journal.caughtUp();
       const lanes = index.tasks
@@ -137,8 +150,7 @@ export function routeControl(parts: Parts): Feature {
         .filter(isOf(id))
         .filter(({ project }) => sees(principal, project))
         .map(laneOf);
-      if (lanes.length === 0 && !allRoutes().some((route) => route.id === id))
-        throw new NotFound(`there is no route "${id}"`);
+      requireRoute(id);
       await recordChange(parts, actionRecord(principal, 'purge route', id));
       let purged = 0;
       for (const lane of lanes) purged += await purgeLane(lane, `purged by ${principal.name}`);
