@@ -19,7 +19,9 @@ export class Account {
     const restore = () => this.restore().catch((error: unknown) => client.info(messageOf(error)));
     this.#listeners = Disposable.from(
       client.onNotification(HubStatusChanged, (status) => this.#show(status)),
-      client.onDidChangeState(({ newState }) => newState === State.Running && restore()),
+      client.onDidChangeState(({ newState }) =>
+        newState === State.Running ? restore() : this.#show({ state: 'signed_out' }),
+      ),
       // Another window may have signed in or out.
       secrets.onDidChange(restore),
     );
@@ -32,7 +34,7 @@ export class Account {
   /** Gives the server the stored login, if the workspace is trusted. */
   async restore(): Promise<void> {
     const login = workspace.isTrusted ? await this.stored() : undefined;
-    this.#show(await (login ? this.client.sendRequest(SignIn, login) : this.client.sendRequest(SignOut)));
+    await (login ? this.client.sendRequest(SignIn, login) : this.client.sendRequest(SignOut));
   }
 
   /** Keeps the login only if the hub accepts it. */

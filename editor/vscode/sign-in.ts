@@ -69,7 +69,7 @@ async function mend(login: Login, reason: string): Promise<Login | undefined> {
     { label: '$(globe) Change the address…', run: changing('url', () => askForAddress(login.url)) },
     { label: '$(refresh) Try again', run: async () => login },
   ];
-  const options = { ...BOX, placeHolder: 'Not signed in yet', prompt: reason };
+  const options = { ...BOX, placeHolder: 'Choose what to change', prompt: `Not signed in: ${reason}` };
   return (await window.showQuickPick(ways, options))?.run();
 }
 

@@ -12,7 +12,7 @@ export function describe(hub: HubStatus, branch: BranchStatus | undefined): stri
   if (hub.state === 'signed_out') return 'Local checks are on. Sign in to a hub for builds and suggestions';
   if (hub.state !== 'connected') return `Local checks are on. ${hub.reason}`;
   if (!branch?.branch) return `Signed in to ${hub.url}. No branch is checked out`;
-  if (!branch.project) return `${hub.url} has no project of yours with this repository`;
+  if (!branch.project) return `${hub.url} has named no project for this repository`;
   if (!branch.build) return `The hub has seen no build of ${branch.branch}`;
   return `${branch.branch} at ${shortCommit(branch.build.commit)}: ${branch.build.title.replaceAll('`', '')}`;
 }

@@ -1,5 +1,7 @@
 import { afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { startGitHub } from '../../cli/demo/stand-ins/github.ts';
+import { awaitAnswer } from '../../editor/server/assist/hub-answers.ts';
+import { HubSession } from '../../editor/server/hub/session.ts';
 import { TestRepository } from '../support/git.ts';
 import { kitAgent, recordsOf, SECRET, TestHub } from '../support/hub.ts';
 import { testJira } from '../support/jira.ts';
@@ -253,6 +255,15 @@ describe("a route's request for approval", () => {
       stderr: expect.stringMatching(`withdrawn.*superseded by trace ${later.trace_id}`),
     });
     expect(hosted.pulls).toHaveLength(pulls);
+  });
+
+  test('gives an editor its patch before anyone decides', async () => {
+    const { trace_id } = await build('editor', 1);
+    const session = new HubSession(async () => hub);
+    expect(await awaitAnswer(session, trace_id, new AbortController().signal)).toMatchObject({
+      title: 'The pull request for this patch waits for approval in the console',
+      suggestions: [{ type: 'diff_patch', content: PATCH }],
+    });
   });
 
   test('outlasts an earlier build, and once approved a later one', async () => {

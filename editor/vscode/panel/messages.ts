@@ -13,7 +13,8 @@ export interface PanelState {
   failure?: string;
   proposal?: { title: string; explanation: string; trace_id: string };
   files: { name: string; note?: string; conflict?: string }[];
-  isPreviewed: boolean;
+  /** The user was typing when the answer came, so they open its preview themselves. */
+  awaitsPreview: boolean;
   canApply: boolean;
 }
 

@@ -80,7 +80,7 @@ function said({ waiting, failure, proposal, files }: PanelState): HTMLElement[] 
 }
 
 function show(state: PanelState): void {
-  const { heading, wishes, waiting, files, isPreviewed, canApply } = state;
+  const { heading, wishes, waiting, awaitsPreview, canApply } = state;
   find('main').hidden = false;
   find('h1').textContent = heading;
   find('#said').replaceChildren(...said(state));
@@ -95,7 +95,6 @@ function show(state: PanelState): void {
   if (heading !== shown?.heading || wishes.instruction !== shown.wishes.instruction)
     instruction.value = wishes.instruction ?? '';
 
-  const awaitsPreview = files.length > 0 && !isPreviewed;
   find('#preview').hidden = !awaitsPreview;
   find('#apply').hidden = awaitsPreview;
   find<HTMLButtonElement>('#apply').disabled = !canApply;

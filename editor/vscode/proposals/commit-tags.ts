@@ -34,8 +34,8 @@ function isUncommitted({ uri, basis }: Plan, { state }: Repository): boolean {
 }
 
 /**
- * Puts a suggestion's tag in Source Control's message box, for as long as it is true: an undo takes it out again, and
- * so does a commit made elsewhere. A tag that the user deletes is left out.
+ * Puts a suggestion's tag in Source Control's message box, for as long as it is true: an undo or a revert takes it out
+ * again, and so does a commit made elsewhere. A tag that the user deletes is left out.
  */
 export class CommitTags {
   readonly #followers = new Set<Disposable>();
@@ -64,7 +64,11 @@ export class CommitTags {
     };
     const follower = Disposable.from(
       state.onDidChange(reconsider),
-      workspace.onDidChangeTextDocument(({ reason }) => reason && reconsider()),
+      workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
+        // What has just been saved is not yet among git's changes.
+        const isSave = contentChanges.length === 0 && !document.isDirty;
+        if (!isSave && plans.some(({ uri }) => uri.toString() === document.uri.toString())) reconsider();
+      }),
     );
     this.#followers.add(follower);
     setOffered(true);

@@ -33,10 +33,13 @@ type Kind = keyof typeof KINDS;
 type Lines = NonNullable<Question['selection']>;
 
 /** Nothing stands for the whole file. */
-function linesFor(kind: Kind, { selection: { start, end, isEmpty } }: TextEditor): Lines | undefined {
+function linesFor(kind: Kind, { document, selection }: TextEditor): Lines | undefined {
+  const { start, isEmpty } = selection;
   if (kind === 'rewrite' || (isEmpty && kind !== 'generate')) return undefined;
-  const endsBeforeItsLine = end.character === 0 && !isEmpty;
-  return { start_line: start.line + 1, end_line: end.line + (endsBeforeItsLine ? 0 : 1) };
+  // A suggestion ends with its last line of code, so blank lines after that would be lost.
+  const code = document.getText(selection).trimEnd();
+  const last = document.positionAt(document.offsetAt(start) + code.length);
+  return { start_line: start.line + 1, end_line: last.line + 1 };
 }
 
 /** Where lines are after an edit. They take in whatever replaced a part of them. */

@@ -124,12 +124,11 @@ export class Session {
     this.#failure = typeof answer === 'string' ? answer : undefined;
     if (this.#proposal) this.#earlier.set(key, this.#proposal);
 
-    const wasPreviewed = this.#isPreviewed;
     this.#isPreviewed = false;
     await this.#plan();
     if (this.#isOver) return;
     await this.parts.previews.close(this.#plans);
-    this.#isPreviewed = wasPreviewed && this.parts.previews.tabs.length > 0;
+    this.#isPreviewed = this.parts.previews.tabs.length > 0;
     // An editor that opened now would take the user's next keystrokes.
     if (this.#isPreviewed || this.#hasTyped) this.#show();
     else await this.#preview(0);
@@ -180,7 +179,7 @@ export class Session {
         note: change.before === undefined ? 'new' : change.after === undefined ? 'deleted' : undefined,
         conflict: 'conflict' in fit ? fit.conflict : undefined,
       })),
-      isPreviewed: this.#isPreviewed,
+      awaitsPreview: this.#plans.length > 0 && !this.#isPreviewed && this.#hasTyped && !this.#asking,
       canApply: this.#canApply,
     });
   }
