@@ -6,6 +6,8 @@ import type { Builds } from './builds.ts';
 
 const ICONS = { passed: 'pass', failed: 'error', aborted: 'circle-slash' };
 
+const at = (commit: string | undefined) => (commit ? ` at ${shortCommit(commit)}` : '');
+
 /** In a sentence, what the hub or the branch's build is at. */
 export function describe(hub: HubStatus, branch: BranchStatus | undefined): string {
   if (!workspace.isTrusted) return 'Only the built-in checks run until you trust this workspace';
@@ -14,7 +16,7 @@ export function describe(hub: HubStatus, branch: BranchStatus | undefined): stri
   if (!branch?.branch) return `Signed in to ${hub.url}. No branch is checked out`;
   if (!branch.project) return `${hub.url} has named no project for this repository`;
   if (!branch.build) return `The hub has seen no build of ${branch.branch}`;
-  return `${branch.branch} at ${shortCommit(branch.build.commit)}: ${branch.build.title.replaceAll('`', '')}`;
+  return `${branch.branch}${at(branch.build.commit)}: ${branch.build.title.replaceAll('`', '')}`;
 }
 
 function labelOf({ state }: HubStatus, build: BranchStatus['build']): string {
@@ -22,7 +24,7 @@ function labelOf({ state }: HubStatus, build: BranchStatus['build']): string {
   if (state === 'refused') return '$(key) Signalbox: sign in again';
   if (state === 'signed_out') return '$(plug) Signalbox';
   if (!build) return '$(circle-large-outline) Signalbox: no build';
-  return `$(${ICONS[build.state]}) Build ${build.state}${build.is_of_head ? '' : ` at ${shortCommit(build.commit)}`}`;
+  return `$(${ICONS[build.state]}) Build ${build.state}${build.is_of_head ? '' : at(build.commit)}`;
 }
 
 export function showInStatusBar(account: Account, builds: Builds): Disposable {
