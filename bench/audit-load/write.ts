@@ -4,6 +4,7 @@ import { nanos } from '@nats-io/transport-node';
 import type { Task } from '../../hub/store/format/label.ts';
 import { STREAMS, streamName } from '../../hub/store/format/streams.ts';
 import { refsOf } from '../../hub/store/index/refs.ts';
+import { answerFactsOf } from '../../hub/store/journal/grades.ts';
 import type { Event } from '../../schemas/events.ts';
 import { now } from '../../schemas/records.ts';
 import { Report } from '../../schemas/report.ts';
@@ -90,6 +91,7 @@ function writeTrace(number: number): Promise<unknown>[] {
       project,
       id: `${run.name}.1`,
       tasks: [{ ...run, step: 1, state: 'done' }, reply],
+      answer: answerFactsOf(keyring, event, REPORT),
       records: [
         { kind: 'dispatch', ...ran, attempt: 1, grant: GRANT },
         { kind: 'report', ...ran, report: REPORT, calls: [], destinations: [destination] },

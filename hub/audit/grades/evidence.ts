@@ -11,6 +11,7 @@ import { refOf } from '../../store/index/refs.ts';
 import type { IndexedTrace, TraceFilter } from '../../store/index/traces.ts';
 import type { Journal } from '../../store/journal/journal.ts';
 import type { Keyring } from '../../store/keys/keyring.ts';
+import { REMEMBERED_MS } from '../../store/test-history/flakes.ts';
 import type { TestHistory } from '../../store/test-history/history.ts';
 import { Commits } from '../chains/commits.ts';
 import { byRollback } from './alerts.ts';
@@ -67,7 +68,7 @@ async function afterBuild(
   event: TestResultEvent,
   { agent, report }: RecordOf<'report'>,
 ): Promise<Finding | undefined> {
-  const ledger = await history.ledgerOf(event.project, { since: time });
+  const ledger = await history.ledgerOf(event.project, { since: time - REMEMBERED_MS });
   const [build] = ledger.buildsWith([sequence]);
   if (!build || build.isAborted || event.result !== 'failed') return undefined;
   const failed = { event, report, ledger, build };

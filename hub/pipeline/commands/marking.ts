@@ -139,5 +139,5 @@ const marking = (parts: Parts, verb: string, grade: Mark, effect: string): Comma
 
 export const markingCommands = (parts: Parts): Command[] => [
   marking(parts, 'right', 'right', 'Marks the answer here as right'),
-  marking(parts, 'wrong', 'wrong', 'Marks it as wrong. Say why on the same line'),
+  marking(parts, 'wrong', 'wrong', 'Marks it as wrong. You may add why'),
 ];
