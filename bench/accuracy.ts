@@ -1,10 +1,10 @@
 /** What counting answers adds to the index's work on an event, and how quick the figures are: `accuracy.ts [TRACES]`. */
 import { hash } from 'node:crypto';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { FORMAT, type Label } from '../hub/store/format/label.ts';
 import { ANSWERS_TABLE, Answers } from '../hub/store/index/answers.ts';
 import { Database } from '../hub/store/index/database.ts';
-import { text } from 'node:stream/consumers';
 import { load } from './audit-load/load.ts';
 import { hubFolder, startHub } from './programs.ts';
 import { cpuOf } from './throughput/usage.ts';
@@ -50,7 +50,9 @@ function microsecondsToAdd(): number {
   return Math.round((user + system) / TRACES);
 }
 
-console.log(`${TRACES.toLocaleString('en')} answers, each added to the index in ${microsecondsToAdd()} µs of CPU`);
+console.log(
+  `${TRACES.toLocaleString('en')} answers, each added to the index in ${microsecondsToAdd()} µs of CPU`,
+);
 
 const dir = hubFolder({ defaultRoutes: false, logLevel: 'warn' });
 await load(dir, 0, TRACES);

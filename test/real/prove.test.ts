@@ -101,6 +101,11 @@ async function withControl<Result>(
 
 const runsIn = (trace: any) => recordsOf(trace, 'call').filter(({ tool }) => tool === 'run_command');
 const traceOf = (id: string) => hub.api('GET', `/traces/${id}`);
+const gradesIn = (id: string) =>
+  expect.poll(
+    async () => (await hub.api('GET', `/traces/${id}/grades`)).cases.map(({ grade }) => grade),
+    WAIT,
+  );
 const proofIn = (trace: any) => recordsOf(trace, 'report').find(({ agent }) => agent === 'prove')?.report;
 
 test('triage comments at once, and its comment gets the proof and the hunk, across a kill', async () => {
@@ -131,6 +136,7 @@ test('triage comments at once, and its comment gets the proof and the hunk, acro
   expect(new Set(runs.map(({ key }) => key)).size).toBe(runs.length);
   for (const run of runs) expect(run.arguments.only).toMatchObject([{ name: 'takes a percentage off' }]);
   expect(await hub.api('POST', `/traces/${id}/replay`)).toMatchObject({ identical: true, runs: [{}, {}] });
+  await gradesIn(id).toEqual(['right', 'unknown']);
 }, 120_000);
 
 test('an innocent change gets a retraction, with no suspect and no revert left in it', async () => {
@@ -139,6 +145,7 @@ test('an innocent change gets a retraction, with no suspect and no revert left i
   expect(recordsOf(trace, 'report')[0].report.verdict).toBe('new');
   expect(comments()).toEqual([expect.stringMatching(/Retracted: .*passes 6 of 6/)]);
   expect(comments()[0]).not.toMatch(/Likely|Add brackets|undoes/);
+  await gradesIn(trace.trace_id).toEqual(['wrong', 'unknown']);
 }, 60_000);
 
 test.each([
@@ -170,7 +177,8 @@ test('a newer build stops the proof', async () => {
 
 test("a fork's code runs only once it is allowed, and then no other commit of it does", async () => {
   const { commits, comments, build, say } = open([BREAK, NOTE], { fromFork: true });
-  expect(recordsOf(await hub.settled(await build()), 'dispatch')).toHaveLength(1);
+  const triaged = await hub.settled(await build());
+  expect(recordsOf(triaged, 'dispatch')).toHaveLength(1);
   const ask = async () =>
     hub.settled(JSON.stringify(await say('/signalbox prove')).match(/in trace (\w+)/)?.[1] ?? '');
   expect(runsIn(await ask()).filter(({ answer }) => answer.result)).toEqual([]);
@@ -180,6 +188,7 @@ test("a fork's code runs only once it is allowed, and then no other commit of it
   const runs = runsIn(await ask());
   expect(new Set(runs.map((run) => run.arguments.rev))).toEqual(new Set([commits[1], base]));
   expect(comments().at(-1)).toMatch(/Proved: .*passes at its base/);
+  await gradesIn(triaged.trace_id).toEqual(['right']);
 }, 60_000);
 
 test("a proof keeps to its runs, and the next waits for the project's hour", async () => {

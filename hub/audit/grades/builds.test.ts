@@ -98,6 +98,14 @@ test.each([
   expect(byProof(await judged(report, []), proof, 'trace')?.grade).toBe(grade);
 });
 
+test('a retraction is wrong until more is known', async () => {
+  const failed = await judged(saying('new', FIRST), []);
+  expect(byProof(failed, saying('not_reproduced'), failed.event.trace_id)).toMatchObject({
+    grade: 'wrong',
+    isOpen: true,
+  });
+});
+
 describe('reverts', () => {
   const revert = (of: string) => `This reverts commit ${of}.`;
 

@@ -61,7 +61,12 @@ export function byProof(
     if (blames(report)) return wrong(why);
     return report.verdict === 'already_broken' ? right(why) : undefined;
   }
-  // A failure that the sandbox did not reproduce may need the build server, and so shows nothing.
+  // Only a build's own proof retracts. The failure may need the build server, which a revert could yet show.
+  if (proof.verdict === 'not_reproduced' && blames(report) && evidence === event.trace_id)
+    return {
+      ...wrong('A proof could not reproduce the failure, and the blame was retracted.'),
+      isOpen: true,
+    };
   if (proof.verdict !== 'proved') return undefined;
   if (excuses(report)) return wrong('A proof found the commit that breaks the test.');
   if (!blames(report)) return undefined;

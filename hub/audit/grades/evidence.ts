@@ -75,11 +75,15 @@ async function afterBuild(
 
   // A proof is no evidence for itself.
   const proofs = agent === PROVER ? [] : await proofsOf(parts, event);
-  const commits = new Commits(parts, new Set());
+  const findings = [
+    ...proofs.map((proof) => byProof(failed, proof.report, proof.trace_id)),
+    byReruns(failed),
+  ];
+  const readLog = (range: object) => new Commits(parts, new Set()).log({ event }, { ...range, limit: 2 });
   return (
-    proofs.map((proof) => byProof(failed, proof.report, proof.trace_id)).find(Boolean) ??
-    byReruns(failed) ??
-    byRevert(failed, (range) => commits.log({ event }, { ...range, limit: 2 }))
+    findings.find((finding) => finding && !finding.isOpen) ??
+    (await byRevert(failed, readLog)) ??
+    findings.find(Boolean)
   );
 }
 
