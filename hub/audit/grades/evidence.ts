@@ -51,11 +51,12 @@ export function awaitedRef({ keyring }: Pick<Parts, 'keyring'>, event: Event): s
 async function proofsOf(parts: Parts, event: TestResultEvent) {
   const commit = awaitedRef(parts, event);
   if (!commit) return [];
-  const nameOf = ({ refs: { build }, series }: Event) =>
-    JSON.stringify([build?.job, build?.number, build?.attempt, series?.part]);
+  // The parts of a build differ in their failures.
+  const nameOf = ({ refs: { build }, tests }: TestResultEvent) =>
+    JSON.stringify([build?.job, build?.number, build?.attempt, tests?.failures.map(({ name }) => name)]);
   const found = await find(parts, event.project, { refs: [commit], agent: PROVER, limit: MOST_PROOFS });
   return found
-    .filter((told) => nameOf(told.event) === nameOf(event))
+    .filter((told) => told.event.type === 'test_result' && nameOf(told.event) === nameOf(event))
     .flatMap(({ event: { trace_id }, reports }) =>
       reports.filter(({ agent }) => agent === PROVER).map(({ report }) => ({ report, trace_id })),
     );

@@ -89,9 +89,9 @@ function tracesNear(
 /** What one agent's comment says now or, once all is well again, said last. `posted` has the newest first. */
 function standing(posted: Posted[]): Posted[] {
   const replaces = (other: Posted, { series, sequence }: Posted) => {
-    if (!series || other.series?.key !== series.key) return false;
-    if (other.series.order !== series.order) return other.series.order > series.order;
-    return other.series.part === series.part && other.sequence > sequence;
+    if (other.series?.key !== series?.key) return false;
+    const lead = (other.series?.order ?? 0) - (series?.order ?? 0);
+    return lead > 0 || (lead === 0 && other.series?.part === series?.part && other.sequence > sequence);
   };
   const answers = posted.filter(({ report }) => !isRoutine(report));
   const current = answers.filter((answer) => !posted.some((other) => replaces(other, answer)));
