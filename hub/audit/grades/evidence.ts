@@ -62,6 +62,12 @@ async function proofsOf(parts: Parts, event: TestResultEvent) {
     );
 }
 
+/** Spares reading a branch's whole history while it is still red. */
+function hasPassedSince({ index, keyring }: Parts, { refs: { build } }: Event, since: number): boolean {
+  const refs = build && [refOf(keyring, 'job', build.job)];
+  return !!refs && index.traces.find({ refs, status: 'passed', since, limit: 1 }).length > 0;
+}
+
 async function afterBuild(
   parts: Parts,
   history: TestHistory,
@@ -83,7 +89,7 @@ async function afterBuild(
   const readLog = (range: object) => new Commits(parts, new Set()).log({ event }, { ...range, limit: 2 });
   return (
     findings.find((finding) => finding && !finding.isOpen) ??
-    (await byRevert(failed, readLog)) ??
+    (hasPassedSince(parts, event, time) ? await byRevert(failed, readLog) : undefined) ??
     findings.find(Boolean)
   );
 }
