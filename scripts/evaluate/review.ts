@@ -74,7 +74,7 @@ async function* changesOf(git: Git): AsyncGenerator<{ commit: string; files: Cha
 const rows: string[][] = [];
 for (const clone of command.args) {
   const count = { changes: 0, files: 0, lines: 0, unread: 0, alarmed: 0 };
-  for await (const { commit, files } of changesOf(new Git(clone))) {
+  for await (const { commit, files } of changesOf(new Git(clone, { PATH: process.env.PATH }))) {
     let hasFindings = false;
     for (const file of files) {
       const { findings, unchecked } = checkFile(file, { ...NO_RULES, packs });

@@ -4,15 +4,10 @@ import { go } from './languages/go.ts';
 import { java } from './languages/java.ts';
 import { javascript } from './languages/javascript.ts';
 import { python } from './languages/python.ts';
-import type { Lexicon } from './syntax/index.ts';
+import type { Text } from './syntax/index.ts';
 
-/** A file's code in one language. */
-export interface Script {
-  /** Each character is where it is in the file. */
-  text: string;
-  /** ast-grep's name for the grammar. */
-  parser: string;
-  lexicon: Lexicon;
+/** A file's code in one language. Each character is where it is in the file. */
+export interface Script extends Text {
   language: Language;
 }
 
@@ -43,12 +38,16 @@ function scriptOfVue(file: string): Script | undefined {
   return kind && { ...kind, text };
 }
 
+/** Since Go 1.26 `new` takes a value too, which the grammar can read only as another function's argument. */
+const NEW_OF_VALUE = /\bnew\((?!\**(\[|map\[|chan\b|func\b|struct\b|interface\b))/g;
+
 export const hasParser = (path: string): boolean =>
   path.endsWith('.vue') || BY_EXTENSION.has(extensionOf(path));
 
 export function scriptIn(path: string, text: string): Script | undefined {
   if (path.endsWith('.vue')) return scriptOfVue(text);
   const kind = BY_EXTENSION.get(extensionOf(path));
+  if (kind?.parser === 'go') return { ...kind, text: text.replace(NEW_OF_VALUE, 'New(') };
   // TypeScript's grammar reads most of Flow.
   const isFlow = kind?.parser === 'JavaScript' && /@flow\b/.test(text);
   return kind && { ...kind, ...(isFlow && { parser: 'Tsx' }), text };

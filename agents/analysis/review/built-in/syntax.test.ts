@@ -57,7 +57,7 @@ it.each([
 it('says that a file could not be read, when it is unsure', () => {
   expect(check('a.js', 'const a = <%= b %>;\n').unchecked).toMatch(/could not be read/);
   expect(check('a.js', 'const a = ``;\n').unchecked).toBeUndefined();
-  expect(check('a.go', 'package a\nvar b = ``\n').unchecked).toBeUndefined();
+  expect(check('a.go', 'package a\nvar b, c, d = ``, new(1 + 2), new([]int)\n').unchecked).toBeUndefined();
 });
 
 it('does not blame a change for an error that was there', () => {

@@ -53,12 +53,9 @@ function syntaxError(faults: Fault[], { path, added }: Source): Finding | undefi
   return undefined;
 }
 
-export function checkTree(
-  source: Source,
-  { text, parser, lexicon, language }: Script,
-  rules: TreeRule[],
-): TreeResult {
+export function checkTree(source: Source, script: Script, rules: TreeRule[]): TreeResult {
   const { path } = source;
+  const { text, parser, lexicon, language } = script;
   const added = new Map(
     source.added.filter((each) => each.text.length <= LONGEST_LINE).map((each) => [each.line, each.text]),
   );
@@ -68,12 +65,13 @@ export function checkTree(
   const findings = rules
     .filter((each) => each.language === lexicon && appliesTo(each, path) && each.sign.test(addedText))
     .flatMap((each) => [...matchesOf(each, root, path, added)]);
-  if (!isIllustration(path))
-    for (const flow of flowsIn(root, text, language, new Set(added.keys())))
-      findings.push(findingOfFlow(flow, path));
+  const flows = isIllustration(path) ? [] : flowsIn(root, text, language, new Set(added.keys()));
+  // A migration pastes in what its author wrote.
+  for (const flow of flows)
+    if (flow.requestLine || !/migrat/i.test(path)) findings.push(findingOfFlow(flow, path));
 
   const damage = damageIn(root);
-  const faults = provenFaults(path, text, lexicon, damage);
+  const faults = provenFaults(path, script, damage);
   const error = syntaxError(faults, source);
   if (error) return { findings: [...findings, error] };
   if (faults[0])

@@ -45,7 +45,7 @@ export type Shape =
   | { is: 'block'; statements: Code[] }
   /** At most one arm runs, or exactly one if it `isExhaustive`. Loops and `catch` are branches too. */
   | { is: 'branch'; arms: Arm[]; isExhaustive?: boolean }
-  | { is: 'function'; parameters: Parameter[]; body: Code; decorators?: string }
+  | { is: 'function'; parameters(): Parameter[]; body: Code; decorators?: string }
   | { is: 'exit'; value?: Code; isBreak?: boolean }
   | { is: 'other'; children: Code[] };
 
@@ -118,6 +118,14 @@ export class Syntax implements Code {
   /** Code that the tree has no node for, in this node's place. */
   as(shape: Shape): Code {
     return { text: this.text, line: this.line, shape };
+  }
+
+  /** This node, to be read in another way than its kind says. */
+  readAs(kind: string): Syntax {
+    const other = new Syntax(this.#node, this.#grammar);
+    other.#kind = kind;
+    other.#text = this.#text;
+    return other;
   }
 
   #wrap(nodes: SgNode[]): Syntax[] {

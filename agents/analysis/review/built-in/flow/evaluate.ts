@@ -55,7 +55,7 @@ function fieldsOf(entries: Code[], scope: Scope): Map<string, Value> {
 /** `list.map(callback)`, where the callback is one expression. */
 function mapped(list: Value, callback: Code | undefined, scope: Scope): Value {
   if (callback?.shape.is !== 'function') return HARMLESS;
-  const { parameters, body } = callback.shape;
+  const [parameters, body] = [callback.shape.parameters(), callback.shape.body];
   const inside = within(scope, (key) => {
     const parameter = parameters.find(({ name }) => name === key);
     if (!parameter) return scope.lookUp(key);
@@ -68,7 +68,7 @@ function called(shape: ShapeOf<'call'>, scope: Scope): Value {
   const { receiver, ...call } = callAt(shape, scope);
   const { path, args } = call;
   if (path === 'require' || path === '__import__')
-    return { ...UNKNOWN, path: textOf(args[0]).replace(/^node:/, '') };
+    return { ...HARMLESS, path: textOf(args[0]).replace(/^node:/, '') };
   if (/(^|\.)promisify$/.test(path)) return args[0] ?? UNKNOWN;
   if (receiver && shape.name === 'map') return mapped(receiver, shape.args[0], scope);
   if (scope.language.sources.test(path)) return { ...fromRequest(shape.line), path };
@@ -91,9 +91,12 @@ function read(code: Code, scope: Scope): Value {
     case 'literal':
       return constant(shape.value);
     case 'module':
-      return { ...UNKNOWN, path: shape.path };
+      return { ...HARMLESS, path: shape.path };
     case 'name':
-      return { ...UNKNOWN, path: shape.key };
+      return {
+        ...(isConstantName(shape.key) ? HARMLESS : (scope.language.global ?? UNKNOWN)),
+        path: shape.key,
+      };
     case 'template':
       return joined(
         shape.parts.map((part) => (typeof part === 'string' ? constant(part) : evaluate(part, scope))),

@@ -1,11 +1,11 @@
 import type { SgNode } from '@ast-grep/napi';
-import { type Code, NOTHING, type Shape, type ShapeOf, Syntax } from './code.ts';
+import { type Code, NOTHING, type Parameter, type Shape, type ShapeOf, Syntax } from './code.ts';
 import { callAt, destructured, evaluate } from './evaluate.ts';
 import { assuming, scopesOfArms } from './guards.ts';
 import { elementOf } from './library.ts';
 import { isPlainName, type Language, type Scope, type Sink, within } from './scope.ts';
 import { scopesIn } from './statements.ts';
-import { type Hole, isTainted, UNKNOWN, type Value } from './value.ts';
+import { type Hole, holesIn, isTainted, UNKNOWN, type Value } from './value.ts';
 
 /** Data that reaches a call which must not get it, on a way that the change had a part in. */
 export interface Flow {
@@ -48,10 +48,25 @@ function aliasesIn(text: string, names: string): string[] {
   return [...text.matchAll(alias)].map(([, renamed, assigned]) => renamed ?? assigned ?? '');
 }
 
+const isChanged = ({ text, line }: Code, { added }: Scope): boolean =>
+  text.split('\n').some((_, offset) => added.has(line + offset));
+
+/** Names such as `get` and `query` are everywhere. One argument rules most calls out, with no need to read the rest. */
+function mayGetUnsafeSql({ args }: ShapeOf<'call'>, scope: Scope): boolean {
+  const given = args.find(({ text }) => !/^&|^(ctx|context\.\w+\(\)|[\w.]+\.Context\(\))$/.test(text));
+  if (!given) return false;
+  const value = evaluate(given.shape.is === 'pair' ? given.shape.value : given, scope);
+  return [value, ...(value.fields?.values() ?? [])].some(
+    (each) => isTainted(each) || (each.parts.length > 1 && holesIn(each).length > 0),
+  );
+}
+
 class Search {
   readonly flows: Flow[] = [];
   readonly #sinks: (Sink & { ending: RegExp })[];
   readonly #name: RegExp;
+  /** The names of the sinks other than SQL's. */
+  readonly #direct: RegExp;
   /** Code without a match holds no sink, and is never read. */
   readonly #sign: RegExp;
 
@@ -65,6 +80,7 @@ class Search {
     const others = [direct, ...aliasesIn(text, direct)].join('|');
     const fixedText = `\\s*(?:"[^"\\n]*"|'[^'\\n]*'|\`[^\`$]*\`)\\s*[,)]`;
     this.#name = new RegExp(`^(?:${sql}|${others})$`);
+    this.#direct = new RegExp(`^(?:${others})$`);
     this.#sign = new RegExp(
       `(?<![\\w$])(?:(?:${sql})(?:<[^()\\n]*>)?\\((?!${fixedText}|\\))|(?:${others}) ?\\()`,
     );
@@ -88,8 +104,10 @@ class Search {
         right,
         operator === '&&' || operator === '||' ? assuming(left, operator === '&&', scope) : scope,
       );
-    } else if (shape.is === 'function') this.visit(shape.body, entering(code, shape, scope, callbackValue));
-    else if (shape.is === 'call') this.#visitCall(shape, scope);
+    } else if (shape.is === 'function') {
+      if (scope.isInFunction || isChanged(code, scope))
+        this.visit(shape.body, entering(code, shape, scope, callbackValue));
+    } else if (shape.is === 'call') this.#visitCall(shape, scope);
     else for (const child of childrenOf(shape)) this.visit(child, scope);
   }
 
@@ -103,6 +121,7 @@ class Search {
   }
 
   #check(shape: ShapeOf<'call'>, scope: Scope): void {
+    if (!this.#direct.test(shape.name) && !mayGetUnsafeSql(shape, scope)) return;
     const call = callAt(shape, scope);
     // A value may have been tested after it was pasted in.
     const isOpen = ({ name }: Hole) => !(name && scope.lookUp(name)?.isChecked);
@@ -119,13 +138,14 @@ class Search {
 
 /** The scope at the start of a function. A callback's first parameter has what its caller hands it. */
 function entering(code: Code, owner: ShapeOf<'function'>, outer: Scope, callbackValue?: () => Value): Scope {
-  return within(outer, (key) => {
+  let parameters: Parameter[] | undefined;
+  return within({ ...outer, isInFunction: true }, (key) => {
     if (!isPlainName(key)) return outer.lookUp(key);
-    const binding = owner.parameters.find(({ name }) => name === key);
+    parameters ??= owner.parameters();
+    const binding = parameters.find(({ name }) => name === key);
     if (!binding) return outer.lookUp(key) ?? outer.lookAhead(key);
     const declared = outer.language.parameter(binding, owner);
-    const isHanded =
-      callbackValue && binding === owner.parameters[0] && !isTainted(declared) && !declared.members;
+    const isHanded = callbackValue && binding === parameters[0] && !isTainted(declared) && !declared.members;
     return destructured(
       isHanded ? { ...callbackValue(), path: declared.path } : declared,
       binding,

@@ -25,6 +25,8 @@ export interface Language {
   /** The paths at which a request's data is first read. */
   sources: RegExp;
   sinks: Sink[];
+  /** What a name stands for that the file does not declare, if not an unknown value. */
+  global?: Value;
   parameter(parameter: Parameter, owner: ShapeOf<'function'>): Value;
   /** What a variable's declared type adds to what is known of its value. */
   declared?(type: string, value: Value): Value;
@@ -34,6 +36,7 @@ export interface Language {
 export interface Scope {
   language: Language;
   added: ReadonlySet<number>;
+  isInFunction?: boolean;
   lookUp(key: string): Value | undefined;
   /** As it is once the blocks around have run, for a function that is called later. */
   lookAhead(key: string): Value | undefined;

@@ -10,8 +10,8 @@ function parametersIn(node: Syntax): Parameter[] {
 }
 
 function functionAt(node: Syntax): Shape {
-  const lists = [node.field('receiver'), node.field('parameters')];
-  const parameters = lists.flatMap((list) => list?.children ?? []).flatMap(parametersIn);
+  const parameters = () =>
+    ['receiver', 'parameters'].flatMap((list) => node.field(list)?.children ?? []).flatMap(parametersIn);
   return { is: 'function', parameters, body: node.part('body') };
 }
 
@@ -134,6 +134,8 @@ const SOURCES = [
 export const go: Language = {
   grammar,
   sources: new RegExp(`^(?:${SOURCES.join('|')})$`),
+  // A package's constants lie in any of its files.
+  global: HARMLESS,
   parameter({ type = '' }) {
     if (NOT_TEXT.test(type)) return HARMLESS;
     return { ...(type === 'string' ? PARAMETER : UNKNOWN), path: type.replace(/^\*/, '') };

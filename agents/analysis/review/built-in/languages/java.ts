@@ -30,8 +30,10 @@ function parameterAt(node: Syntax): Parameter {
 }
 
 function functionAt(node: Syntax): Shape {
-  const given = node.field('parameters');
-  const parameters = (given?.kind === 'identifier' ? [given] : (given?.children ?? [])).map(parameterAt);
+  function parameters() {
+    const given = node.field('parameters');
+    return (given?.kind === 'identifier' ? [given] : (given?.children ?? [])).map(parameterAt);
+  }
   const decorators = node.children.find(({ kind }) => kind === 'modifiers')?.text;
   return { is: 'function', parameters, body: node.part('body'), decorators };
 }
@@ -138,7 +140,7 @@ const MAPPING = /@(Get|Post|Put|Patch|Delete|Request)Mapping\b/;
 export const java: Language = {
   grammar,
   sources:
-    /^((Http)?ServletRequest|(Native)?WebRequest|(this\.)?(request|req))\.get(Parameter(Values|Map|Names)?|Headers?|HeaderNames|QueryString|Cookies|InputStream|Reader|Parts?|PathInfo|RequestUR[IL])$/,
+    /^((Http)?ServletRequest|(Native)?WebRequest|(this\.)?(request|req))\.get(Parameter(Values|Map|Names)?|Headers?|HeaderNames|QueryString|Cookies|InputStream|Reader|Parts?|PathInfo|RequestUR[IL])$|^(WebUtils\.getCookie|ServletRequestUtils\.get(Required)?StringParameter)$/,
   parameter({ type = '', marks = '', line }, { decorators = '' }) {
     if (NOT_TEXT.test(type) || /@Pattern\b/.test(marks)) return HARMLESS;
     const isBound = FROM_REQUEST.test(marks);

@@ -37,8 +37,9 @@ function parametersIn(node: Syntax): Parameter[] {
 }
 
 function functionAt(node: Syntax): Shape {
-  const parameters = node.field('parameters')?.children ?? node.fields('parameter');
-  return { is: 'function', parameters: parameters.flatMap(parametersIn), body: node.part('body') };
+  const parameters = () =>
+    (node.field('parameters')?.children ?? node.fields('parameter')).flatMap(parametersIn);
+  return { is: 'function', parameters, body: node.part('body') };
 }
 
 function declaration(node: Syntax): Shape {
@@ -95,7 +96,7 @@ const grammar: Grammar = {
   ...read.all('function_declaration generator_function_declaration', (node) => ({
     is: 'assign',
     targets: [{ name: node.part('name').text }],
-    value: node.as(functionAt(node)),
+    value: node.readAs('function_expression'),
   })),
   string: read.quoted,
   template_string: ({ children }) => ({
@@ -142,7 +143,7 @@ const grammar: Grammar = {
 
 const REQUEST = '(?:(?:local\\.(?:ctx|context|c|event)|this(?:\\.ctx)?)\\.|local\\.)?(?:req|request)';
 const SOURCES = [
-  `${REQUEST}\\.(?:query|params|body|headers|cookies|payload|url|originalUrl|path|nextUrl|file\\.originalname)`,
+  `${REQUEST}\\.(?:query|params|body|headers|cookies|payload|url|originalUrl|path|nextUrl|file\\.originalname|files\\.\\w+\\.(?:data|name))`,
   'local\\.(?:(?:ctx|c)\\.)?(?:req|request)\\.(?:get|header|param|json|text|formData)',
   '(?:(?:local|this)\\.)?ctx\\.(?:query|querystring|params|headers)',
   'local\\.event\\.(?:queryStringParameters|pathParameters)',
@@ -168,7 +169,10 @@ export const javascript: Language = {
     if (/^@(Body|Query|Param|Headers)\((?!.*Parse)/.test(marks))
       return /^(string|any|Record<|$)/.test(type) ? fromRequest(line) : filledFromRequest(line);
     const isBeforeResponse =
-      name !== 'res' && parameters.slice(1).some((each) => /^(res|reply)$/.test(each.name));
+      name !== 'res' &&
+      parameters()
+        .slice(1)
+        .some((each) => /^(res|reply)$/.test(each.name));
     const isRequest =
       /^(express\.|Next(Api)?|Fastify)?Request\b/.test(type) ||
       /^@Req(uest)?\(/.test(marks) ||

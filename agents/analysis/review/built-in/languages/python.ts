@@ -36,7 +36,7 @@ function parameterAt({ text, line }: Syntax): Parameter {
 
 const functionAt = (node: Syntax, decorators?: string): Shape => ({
   is: 'function',
-  parameters: node.field('parameters')?.children.map(parameterAt) ?? [],
+  parameters: () => node.field('parameters')?.children.map(parameterAt) ?? [],
   body: node.part('body'),
   decorators,
 });
@@ -95,7 +95,7 @@ function comprehension(node: Syntax): Shape {
   const [body = NOTHING, clause, filter] = node.children;
   const { line, text: key } = node;
   const condition = filter?.kind === 'if_clause' ? filter.children[0] : undefined;
-  const parameters = bindingsIn(clause?.field('left')).map(({ name }) => ({ name, line }));
+  const parameters = () => bindingsIn(clause?.field('left')).map(({ name }) => ({ name, line }));
   const callback = node.as({
     is: 'function',
     parameters,

@@ -7,6 +7,13 @@ import { type Lexicon, tokensIn } from './tokens.ts';
 
 export type { Fault, Lexicon };
 
+export interface Text {
+  text: string;
+  /** ast-grep's name for the grammar. */
+  parser: string;
+  lexicon: Lexicon;
+}
+
 const NOT_MEANT_TO_RUN =
   /(^|[/._-])(templates?|tmpl|tpl|skeletons?|blueprints?|archetype-resources|snippets?|fixtures?|test_?data|test-data|resources|cases|invalid|broken|malformed|bad|docs?)([/._-]|$)|syntax.?error|\{\{/i;
 const SIGNS_OF_OTHER_SYNTAX = [
@@ -27,8 +34,8 @@ export const damageIn = (root: SgNode): SgNode[] =>
     .findAll({ rule: { any: [{ kind: 'ERROR' }, { regex: '^$' }] } })
     .filter((node) => node.id() !== root.id() && !/content$/.test(String(node.kind())));
 
-function faultsIn(text: string, lexicon: Lexicon, damage: SgNode[]): (Fault | undefined)[] {
-  if (lexicon === 'javascript') return faultsInJavaScript(text);
+function faultsIn({ text, parser, lexicon }: Text, damage: SgNode[]): (Fault | undefined)[] {
+  if (lexicon === 'javascript') return faultsInJavaScript(text, parser);
   const tokens = tokensIn(text, lexicon);
   const unpaired = unclosedString(tokens) ?? unpairedBracket(tokens);
   if (damage.length === 0) return unpaired ? [] : [faultInPython(tokens)];
@@ -41,8 +48,9 @@ function faultsIn(text: string, lexicon: Lexicon, damage: SgNode[]): (Fault | un
  * A grammar lags behind its language, so that a damaged tree proves nothing. This gives the ways to place a file's
  * first error, the best first, only if the file is wrong in a way that no later version will allow.
  */
-export function provenFaults(path: string, text: string, lexicon: Lexicon, damage: SgNode[]): Fault[] {
+export function provenFaults(path: string, script: Text, damage: SgNode[]): Fault[] {
+  const { text, lexicon } = script;
   if ((damage.length === 0 && lexicon !== 'python') || NOT_MEANT_TO_RUN.test(path)) return [];
-  const faults = faultsIn(text, lexicon, damage).filter((fault) => fault !== undefined);
+  const faults = faultsIn(script, damage).filter((fault) => fault !== undefined);
   return faults.length > 0 && SIGNS_OF_OTHER_SYNTAX.some((sign) => sign.test(text)) ? [] : faults;
 }

@@ -12,8 +12,15 @@ type Complaint = z.infer<typeof Complaint>;
 
 const PROPOSALS: ParserPlugin[] = ['decorators-legacy', 'decoratorAutoAccessors', 'exportDefaultFrom'];
 
-/** A file's name does not settle its dialect: `.js` may hold JSX, Flow or types. */
-const DIALECTS: ParserPlugin[][] = [['typescript', 'jsx'], ['typescript'], [['flow', { all: true }], 'jsx']];
+/** By grammar. What is called JavaScript may hold JSX, Flow or types. */
+const DIALECTS: Record<string, ParserPlugin[][]> = {
+  TypeScript: [['typescript']],
+  Tsx: [['typescript', 'jsx']],
+  JavaScript: [
+    [['flow', { all: true }], 'jsx'],
+    ['typescript', 'jsx'],
+  ],
+};
 
 const ALWAYS_WRONG = /^(Unterminated|MissingClosingTag|UnwrappedAdjacentJSX)/;
 const OUT_OF_PLACE = /^(UnexpectedToken|MissingSemicolon)$/;
@@ -51,9 +58,9 @@ function isSlip({ reasonCode, loc: { index } }: Complaint, text: string): boolea
 }
 
 /** Babel's second opinion: the text must be wrong in every dialect. An unpaired bracket tells better where. */
-export function faultsInJavaScript(text: string): (Fault | undefined)[] {
+export function faultsInJavaScript(text: string, parser: string): (Fault | undefined)[] {
   let furthest: Complaint | undefined;
-  for (const dialect of DIALECTS) {
+  for (const dialect of DIALECTS[parser] ?? []) {
     const complaint = complaintOf(text, dialect);
     if (!complaint) return [];
     if (!furthest || complaint.loc.index > furthest.loc.index) furthest = complaint;
