@@ -10,11 +10,18 @@ import { Agents } from './pages/agents.tsx';
 import { Approvals } from './pages/approvals.tsx';
 import { DeadLetters } from './pages/dead-letters.tsx';
 import { FlakyTests } from './pages/flaky-tests.tsx';
+import { GateDecisions } from './pages/gate/decisions.tsx';
+import { Gate } from './pages/gate/gate.tsx';
+import { Quarantine } from './pages/gate/quarantine.tsx';
 import { Login } from './pages/login.tsx';
+import { Machines } from './pages/machines.tsx';
 import { NotFound } from './pages/not-found.tsx';
 import { Overview } from './pages/overview/overview.tsx';
+import { TestHistory } from './pages/test/history.tsx';
 import { TraceChain } from './pages/trace/chain.tsx';
 import { TraceDetails } from './pages/trace/details.tsx';
+import { TraceIncident } from './pages/trace/incident.tsx';
+import { TraceProof } from './pages/trace/proof.tsx';
 import { Trace } from './pages/trace/trace.tsx';
 import { Traces } from './pages/traces.tsx';
 import { ignoreRepeatedPresses } from './shell/one-press.ts';
@@ -30,6 +37,8 @@ const pages = [
     Component: Trace,
     children: [
       { index: true, Component: TraceDetails },
+      { path: PAGES.proof, Component: TraceProof },
+      { path: PAGES.causes, Component: TraceIncident },
       { path: PAGES.chain, Component: TraceChain },
     ],
   },
@@ -39,6 +48,16 @@ const pages = [
   { path: PAGES.accuracy, Component: Accuracy },
   { path: PAGES.cases, Component: Cases },
   { path: PAGES.flakyTests, Component: FlakyTests },
+  { path: PAGES.testHistory, Component: TestHistory },
+  {
+    path: PAGES.gate,
+    Component: Gate,
+    children: [
+      { index: true, Component: GateDecisions },
+      { path: PAGES.quarantine, Component: Quarantine },
+    ],
+  },
+  { path: PAGES.machines, Component: Machines },
   { path: '*', Component: NotFound },
 ];
 

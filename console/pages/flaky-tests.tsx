@@ -5,8 +5,10 @@ import { counted } from '../../text/wording.ts';
 import { useApi } from '../api/queries.ts';
 import { ProjectFilter, useFilter } from '../parts/filters.tsx';
 import { When } from '../parts/marks.tsx';
+import { Meter } from '../parts/meter.tsx';
 import { PageHeader, Table } from '../parts/page.tsx';
 import { Empty, Loaded } from '../parts/states.tsx';
+import { TestLink } from '../parts/test-link.tsx';
 import { traceUrl } from '../parts/vocabulary.ts';
 
 const flakesOf = (test: FlakyTest) => test.retried + test.contradicted + test.came_and_went;
@@ -20,14 +22,11 @@ function Row({ test, most }: { test: FlakyTest; most: number }) {
   return (
     <tr>
       <td className="main">
-        <strong>{test.name}</strong>
-        <p className="muted">{test.class_name}</p>
+        <TestLink test={test} />
       </td>
       <td className="muted">{test.project}</td>
       <td>
-        <div className="meter warn">
-          <span className="level" style={{ width: `${(100 * flakesOf(test)) / most}%` }} />
-        </div>
+        <Meter tone="warn" share={flakesOf(test) / most} />
         {signs.filter(Boolean).join(', ')}
       </td>
       <td>

@@ -1,3 +1,4 @@
+import { useLayoutEffect, useRef } from 'react';
 import { Link } from 'react-router';
 import type { Chain } from '../../schemas/api/chains.ts';
 import { essentialLinks, layOut, type Place } from './chain-layout.ts';
@@ -24,15 +25,23 @@ function pathBetween(from: Place, to: Place): string {
   return `M ${x1} ${y1} ${bend(x1, y1, lane)} H ${x2 - GAP.x} ${bend(x2 - GAP.x, lane, y2)}`;
 }
 
-export function ChainGraph({ chain, current }: { chain: Chain; current?: string }) {
+export function ChainGraph({ chain, current }: { chain: Chain; current: string }) {
   const places = layOut(chain);
   const placeOf = (id: string) => places.get(id) ?? { column: 0, row: 0 };
   const corners = [...places.values()].map(cornerOf);
   const width = Math.max(...corners.map(({ left }) => left)) + NODE.width;
   const height = Math.max(...corners.map(({ top }) => top)) + NODE.height + 4;
 
+  const frame = useRef<HTMLDivElement>(null);
+  const { left, top } = cornerOf(placeOf(current));
+  // Only when its place changes, so that a refresh does not undo the reader's own scrolling.
+  useLayoutEffect(() => {
+    const { clientWidth = 0, clientHeight = 0 } = frame.current ?? {};
+    frame.current?.scrollTo(left - (clientWidth - NODE.width) / 2, top - (clientHeight - NODE.height) / 2);
+  }, [left, top]);
+
   return (
-    <div className="chain">
+    <div className="chain" ref={frame}>
       <div className="canvas" style={{ width, height }}>
         <svg className="links" width={width} height={height} aria-hidden="true">
           <marker

@@ -1,9 +1,21 @@
 import { useMutation } from '@tanstack/react-query';
-import { Bot, Dices, Gauge, Hand, LogOut, type LucideIcon, MailWarning, Route, Target } from 'lucide-react';
+import {
+  Bot,
+  Dices,
+  Gauge,
+  GitMerge,
+  Hand,
+  LogOut,
+  type LucideIcon,
+  MailWarning,
+  Route,
+  Server,
+  Target,
+} from 'lucide-react';
 import { Link, NavLink, Outlet, ScrollRestoration } from 'react-router';
 import type { OpenWork, Viewpoint } from '../../schemas/api/console.ts';
 import { PAGES } from '../../schemas/api/pages.ts';
-import { may } from '../../schemas/api/roles.ts';
+import { may, seesEverything } from '../../schemas/api/roles.ts';
 import { isLoggedOut, useApi, useLiveMe } from '../api/queries.ts';
 import { post } from '../api/request.ts';
 import { Empty, Failure } from '../parts/states.tsx';
@@ -35,6 +47,10 @@ function Navigation({ me }: { me: Viewpoint }) {
       <Item to={PAGES.agents} Icon={Bot} label="Agents" />
       <Item to={PAGES.accuracy} Icon={Target} label="Accuracy" />
       <Item to={PAGES.flakyTests} Icon={Dices} label="Flaky tests" />
+      <Item to={PAGES.gate} Icon={GitMerge} label="Merge gate" />
+      {may(me, 'administer') && seesEverything(me) && (
+        <Item to={PAGES.machines} Icon={Server} label="Hubs and workers" />
+      )}
     </nav>
   );
 }

@@ -8,12 +8,18 @@ export const PAGES = {
   traces: '/traces',
   trace: '/traces/:id',
   chain: '/traces/:id/chain',
+  proof: '/traces/:id/proof',
+  causes: '/traces/:id/causes',
   approvals: '/approvals',
   deadLetters: '/dead-letters',
   agents: '/agents',
   accuracy: '/accuracy',
   cases: '/accuracy/cases',
   flakyTests: '/flaky-tests',
+  testHistory: '/test-history',
+  gate: '/gate',
+  quarantine: '/gate/quarantine',
+  machines: '/machines',
 } as const;
 
 /** The answer to someone who brings no login at all, which the login page does not show as a failure. */

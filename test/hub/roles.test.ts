@@ -11,7 +11,7 @@ const AUDITORS = ['auditor', 'admin'];
 const OPEN_TO: [string[], RegExp][] = [
   [
     EVERYONE,
-    /^GET \/(me|abilities|overview|accuracy(\/cases)?|open-work|flaky-tests|quarantine|gate\/decisions|routes|dead-letters|chain|traces(\/\{id\}\/(summary|grades|steps|progress|decisions))?)$/,
+    /^GET \/(me|abilities|overview|accuracy(\/cases)?|open-work|flaky-tests|test-runs|latest-alert|quarantine|gate\/decisions|routes|dead-letters|chain|traces(\/\{id\}\/(summary|grades|steps|progress|decisions))?)$/,
   ],
   [
     DEVELOPERS,

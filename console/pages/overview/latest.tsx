@@ -12,19 +12,26 @@ type List = { traces: TraceSummary[] };
 
 function Story({ alert }: { alert: string }) {
   const chain = useApi<Chain>('/api/chain', { q: alert }, { everyMs: 30_000 }).data;
-  if (!chain || chain.links.length === 0) return null;
+  if (!chain) return null;
+  const isAlone = chain.links.length === 0;
   return (
     <Card
       title="The story of the latest alert"
-      aside={<Link to={`${traceUrl(alert)}/chain`}>Why these are linked</Link>}
+      aside={
+        isAlone ? (
+          'Nothing is linked to it'
+        ) : (
+          <Link to={`${traceUrl(alert)}/chain`}>Why the {chain.traces.length} traces are linked</Link>
+        )
+      }
     >
-      <ChainGraph chain={chain} />
+      <ChainGraph chain={chain} current={alert} />
     </Card>
   );
 }
 
 export function LatestStory({ project }: { project: string }) {
-  const alert = useApi<List>('/api/traces', { project, type: 'incident_analysis', limit: 1 }).data?.traces[0];
+  const alert = useApi<{ alert?: TraceSummary }>('/api/latest-alert', { project }).data?.alert;
   return alert && <Story alert={alert.trace_id} />;
 }
 

@@ -6,6 +6,7 @@ import { useMay } from '../../api/queries.ts';
 import { useProgress } from '../../api/traces.ts';
 import { ApprovalCards, useApprovals } from '../../parts/approval.tsx';
 import { TaskNotice } from '../../parts/task.tsx';
+import { FailedTests } from './failed-tests.tsx';
 import { AnswerGrade } from './grade.tsx';
 import { People } from './people.tsx';
 import { PostedReportCard } from './report.tsx';
@@ -22,7 +23,8 @@ function OwnApprovals({ id }: { id: string }) {
 }
 
 export function TraceDetails() {
-  const { trace_id, outcome, steps, reports } = useOutletContext<TraceSteps>();
+  const { trace_id, project, event, outcome, steps, reports } = useOutletContext<TraceSteps>();
+  const tests = event?.tests?.failures.length ? event.tests : undefined;
   const mayApprove = useMay('develop');
   const work = steps.filter(({ kind }) => kind !== 'action' && kind !== 'grade');
   const tasks = useProgress(trace_id)?.tasks ?? [];
@@ -40,7 +42,7 @@ export function TraceDetails() {
         <TaskNotice key={task.name} task={task} />
       ))}
       <div className="trace-details">
-        {reports.length > 0 && (
+        {(reports.length > 0 || tests) && (
           <div className="stack">
             {reports.map((posted) => (
               <Fragment key={posted.route}>
@@ -51,6 +53,7 @@ export function TraceDetails() {
                 {posted.report && <AnswerGrade id={trace_id} route={posted.route} />}
               </Fragment>
             ))}
+            {tests && <FailedTests tests={tests} project={project} />}
           </div>
         )}
         <div className="stack">

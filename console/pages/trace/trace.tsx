@@ -8,6 +8,8 @@ import { PageHeader } from '../../parts/page.tsx';
 import { Loaded } from '../../parts/states.tsx';
 import { TYPES, traceUrl } from '../../parts/vocabulary.ts';
 import { Actions } from './actions.tsx';
+import { incidentsIn } from './incident.tsx';
+import { proofsIn } from './proof.tsx';
 import { References } from './references.tsx';
 import { ReplayResult, useReplay } from './replay.tsx';
 
@@ -44,6 +46,16 @@ function Page({ trace }: { trace: TraceSteps }) {
         <NavLink to={traceUrl(trace.trace_id)} end preventScrollReset>
           Report and steps
         </NavLink>
+        {proofsIn(trace).length > 0 && (
+          <NavLink to="proof" preventScrollReset>
+            Proof
+          </NavLink>
+        )}
+        {incidentsIn(trace).length > 0 && (
+          <NavLink to="causes" preventScrollReset>
+            Services and causes
+          </NavLink>
+        )}
         <NavLink to="chain" preventScrollReset>
           Chain
         </NavLink>

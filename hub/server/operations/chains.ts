@@ -1,5 +1,7 @@
 import { z } from 'zod';
 import { Chain } from '../../../schemas/api/chains.ts';
+import { TraceSummary } from '../../../schemas/api/traces.ts';
+import { isAskedFor } from '../../../schemas/asked-for.ts';
 import { BadInput, NotFound } from '../../../schemas/errors.ts';
 import { Name } from '../../../schemas/names.ts';
 import { Walk } from '../../audit/chains/walk.ts';
@@ -11,6 +13,7 @@ import type { Setup } from '../../policy/setup.ts';
 import type { Index } from '../../store/index/index.ts';
 import type { TraceFilter } from '../../store/index/traces.ts';
 import type { Journal } from '../../store/journal/journal.ts';
+import { loadSubject } from '../../store/journal/subject.ts';
 import type { Keyring } from '../../store/keys/keyring.ts';
 import type { Feature } from '../feature.ts';
 import { operation } from '../operation.ts';
@@ -24,6 +27,8 @@ interface Parts {
 }
 
 const MOST_STARTS = 200;
+/** Alerts that fire by design may lie between. */
+const MOST_ALERTS_READ = 200;
 
 /** The first meaning of a search that any trace has: a ticket, say, before the pull requests that name it. */
 async function startOf(parts: Parts, walk: Walk, { meanings }: Sought, projects: TraceFilter['projects']) {
@@ -42,6 +47,15 @@ async function startOf(parts: Parts, walk: Walk, { meanings }: Sought, projects:
     return walk.lookUp(ref, among).filter(({ trace }) => meant.some((each) => each.trace === trace.trace));
   }
   return [];
+}
+
+async function latestAlertIn(parts: Parts, projects: TraceFilter['projects']) {
+  const filter = { projects, type: 'incident_analysis', status: 'firing', limit: MOST_ALERTS_READ };
+  for (const trace of parts.index.traces.find(filter)) {
+    const event = (await loadSubject(parts, trace))?.event;
+    if (event && !event.quiet && !isAskedFor(event)) return trace;
+  }
+  return undefined;
 }
 
 export function chains(parts: Parts): Feature {
@@ -74,5 +88,18 @@ export function chains(parts: Parts): Feature {
     },
   });
 
-  return { operations: [chain] };
+  const latestAlert = operation({
+    method: 'GET',
+    path: '/latest-alert',
+    summary: 'Give the alert that fired last, other than those that fire by design',
+    permission: 'view',
+    input: z.object({ project: Name.optional() }),
+    output: z.object({ alert: TraceSummary.optional() }),
+    async run({ project }, principal) {
+      const trace = await latestAlertIn(parts, projectsFor(parts, principal, project));
+      return { alert: trace && (await summarize(parts, trace, principal)) };
+    },
+  });
+
+  return { operations: [chain, latestAlert] };
 }
