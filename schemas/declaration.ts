@@ -21,6 +21,12 @@ export const Declaration = z
         .boolean()
         .optional()
         .describe('It gets no default route, but every event of a project with a gate'),
+      sets_status: z
+        .boolean()
+        .optional()
+        .describe(
+          'In a project with a gate, it also gets the events that no route gives it, and replies only with its status',
+        ),
     }),
   })
   .describe('What an agent tells the hub before it is sent any work');

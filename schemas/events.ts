@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { CodeRequest } from './editor.ts';
 import { Source } from './envelope.ts';
+import { LintRun } from './lint-run.ts';
 import { CommitId, Labels, Name, Timestamp, TraceId } from './names.ts';
 import { TestReport } from './test-report.ts';
 
@@ -11,6 +12,7 @@ export const EventType = z.enum([
   'review_code',
   'deployment',
   'code_request',
+  'lint_result',
 ]);
 export type EventType = z.infer<typeof EventType>;
 
@@ -133,6 +135,16 @@ export const ReviewCodeEvent = z.object({
 });
 export type ReviewCodeEvent = z.infer<typeof ReviewCodeEvent>;
 
+export const LintResultEvent = z.object({
+  type: z.literal('lint_result'),
+  ...common,
+  runs: z.array(LintRun),
+  merge_commit: CommitId.optional().describe(
+    "What was really checked, when the build merged the event's commit into its target locally",
+  ),
+});
+export type LintResultEvent = z.infer<typeof LintResultEvent>;
+
 export const DeploymentEvent = z.object({
   type: z.literal('deployment'),
   ...common,
@@ -156,6 +168,7 @@ export const Event = z.discriminatedUnion('type', [
   ReviewCodeEvent,
   DeploymentEvent,
   CodeRequestEvent,
+  LintResultEvent,
 ]);
 export type Event = z.infer<typeof Event>;
 export type EventOf<Type extends EventType> = Extract<Event, { type: Type }>;

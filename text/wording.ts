@@ -30,3 +30,6 @@ export function inColumns(rows: string[][]): string[] {
       .trimEnd(),
   );
 }
+
+/** As "a, b and c". */
+export const listed = (names: Iterable<string>): string => new Intl.ListFormat('en-GB').format(names);

@@ -8,6 +8,7 @@ import { JenkinsApi } from './api.ts';
 import { completeBuild } from './complete.ts';
 import { DeployJob, translateDeployment } from './deployments.ts';
 import { buildDescriptions } from './description.ts';
+import { translateLintUpload } from './lint-upload.ts';
 import { missedBuilds } from './missed.ts';
 import { translateNotification } from './notification.ts';
 import { jenkinsProjects } from './projects.ts';
@@ -16,9 +17,10 @@ import { buildTools } from './tools.ts';
 import { translateUpload } from './upload.ts';
 
 const receiverFor = (deployJobs: DeployJob[]): Receiver => ({
-  uploads: ['junit', 'deployment'],
+  uploads: ['junit', 'sarif', 'deployment'],
   translate(webhook, reception) {
     if (webhook.endpoint === 'junit') return translateUpload(webhook, reception);
+    if (webhook.endpoint === 'sarif') return translateLintUpload(webhook);
     if (webhook.endpoint === 'deployment') return translateDeployment(webhook);
     return translateNotification(webhook, deployJobs);
   },

@@ -47,7 +47,7 @@ async function logIn(logs: NamedBytes[], unpacker: Unpacker, encoding?: string):
 const resultIn = (log = '') =>
   BuildResult.safeParse(/Finished: ([A-Z_]+)\s*$/.exec(log.slice(-100))?.[1]).data;
 
-const digestOf = (files: NamedBytes[], label: string | undefined): string =>
+export const digestOf = (files: NamedBytes[], label: string | undefined): string =>
   hash(
     'sha256',
     [...files.map(({ bytes }) => hash('sha256', bytes)).sort(), ...(label ? [label] : [])].join(),

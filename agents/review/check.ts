@@ -1,27 +1,41 @@
 import { Refused } from '../../schemas/errors.ts';
 import type { ReviewCodeEvent } from '../../schemas/events.ts';
+import type { ToolResult } from '../../schemas/tools/index.ts';
 import { Review, type Rules } from '../analysis/review/index.ts';
 import type { Hub } from '../kit/agent.ts';
 import { changesOf } from './changes.ts';
+import { Linters } from './linters.ts';
 import { Excerpt } from './remarks.ts';
 
 export interface Outcome {
   review: Review;
   excerpt: Excerpt;
+  /** The names of those whose results were used. */
+  linters: string[];
+  /** Only a pull request has one. */
+  context?: ToolResult<'review_context'>;
   /** Why the change could not be read to its end. */
   refusal?: string;
 }
 
 export async function checkChange(event: ReviewCodeEvent, rules: Rules, hub: Hub): Promise<Outcome> {
+  const isPullRequest = event.refs.pull_request && event.diff === undefined;
+  const context =
+    isPullRequest && hub.has('review_context') ? await hub.call('review_context', {}) : undefined;
+  const linters = await Linters.of(context?.lint_runs ?? [], event, hub);
   const [review, excerpt] = [new Review(rules), new Excerpt()];
+  const outcome = { review, excerpt, context, linters: [...linters.names] };
+  review.gaps.push(...linters.gaps);
   try {
     for await (const changed of changesOf(event, rules, hub)) {
-      review.add(changed);
+      const { findings, gaps } = await linters.on(changed.file.path);
+      review.add(changed, findings);
+      review.gaps.push(...gaps);
       if (hub.has('model')) excerpt.add(changed.file);
     }
-    return { review, excerpt };
+    return outcome;
   } catch (error) {
     if (!(error instanceof Refused)) throw error;
-    return { review, excerpt, refusal: error.message };
+    return { ...outcome, refusal: error.message };
   }
 }

@@ -23,7 +23,9 @@ async function readRules({ event, hub }: State) {
 async function check({ event, team, hub }: State) {
   const outcome = await checkChange(event, team, hub);
   const remarks = await askForRemarks(outcome.excerpt, outcome.review.findings, hub);
-  return { report: withRemarks(reportOn(outcome, await ruleProblems(outcome.review, hub)), remarks, event) };
+  return {
+    report: withRemarks(reportOn(event, outcome, await ruleProblems(outcome.review, hub)), remarks, event),
+  };
 }
 
 const graph = new StateGraph(State)

@@ -1,8 +1,10 @@
 import type { ReviewCodeEvent } from '../../schemas/events.ts';
 import { type Evidence, type Finding, Report, Severity } from '../../schemas/report.ts';
-import { counted } from '../../text/wording.ts';
-import { type Silenced, silenceFor } from '../analysis/review/index.ts';
+import { acceptCommand } from '../../schemas/tools/review.ts';
+import { counted, listed } from '../../text/wording.ts';
+import { type Review, type Silenced, silenceFor } from '../analysis/review/index.ts';
 import type { Outcome } from './check.ts';
+import { type Consent, consentFor } from './consent.ts';
 
 const MOST_SHOWN = 20;
 /** More of one rule in one file would only crowd out the rest. */
@@ -21,10 +23,10 @@ function worthShowing(findings: Finding[]): Finding[] {
   return shown;
 }
 
-function section(title: string, items: string[], text?: string): Evidence[] {
+function section(title: string, items: string[]): Evidence[] {
   const more = items.length - MOST_SHOWN;
   const shown = more > 0 ? [...items.slice(0, MOST_SHOWN), `… and ${more.toLocaleString('en')} more`] : items;
-  return items.length > 0 ? [{ title, origin: 'repository', text, items: shown }] : [];
+  return items.length > 0 ? [{ title, origin: 'repository', items: shown }] : [];
 }
 
 const describeSilence = ({ file, line, severity, rule, reason }: Silenced) =>
@@ -37,30 +39,65 @@ function howToSilence(findings: Finding[]): Evidence[] {
   return rules.length > 0 ? [{ title: 'If a finding is wrong', origin: 'repository', text }] : [];
 }
 
-export function reportOn({ review, refusal }: Outcome, ruleProblems: Finding[]): Report {
+function askingFor({ id, silencedErrors, unreadFiles, by }: Consent, hasStopped: boolean): Evidence {
+  const subjects = listed([
+    ...(silencedErrors > 0 ? [counted(silencedErrors, 'silenced error')] : []),
+    ...(unreadFiles > 0 ? [counted(unreadFiles, 'unread file')] : []),
+    ...(hasStopped ? ['a change that was not read to its end'] : []),
+  ]);
+  const text = by
+    ? `\`${by}\` has accepted ${subjects}.`
+    : `To accept ${subjects}, a maintainer comments \`${acceptCommand(id)}\`. That holds until those files change.`;
+  return { title: by ? 'Accepted' : 'Waiting for a maintainer', origin: 'repository', text };
+}
+
+function leftOut({ findings, gaps }: Review, shown: number): string[] {
+  const hidden = findings.length - shown;
+  return [
+    ...(hidden > 0 ? [`${counted(hidden, 'more finding')}, which will show as these are fixed`] : []),
+    ...new Set(
+      gaps
+        .toSorted((a, b) => Number(b.isUnread) - Number(a.isUnread))
+        .map(({ file, reason }) => `\`${file}\`: ${reason}`),
+    ),
+  ];
+}
+
+function titleOf({ review, refusal }: Outcome, ruleProblems: Finding[]): string {
+  if (refusal && review.files === 0) return 'This change could not be reviewed';
+  return review.headline(refusal !== undefined || ruleProblems.length > 0);
+}
+
+export function reportOn({ refs, diff }: ReviewCodeEvent, outcome: Outcome, ruleProblems: Finding[]): Report {
+  const { review, refusal, context, linters } = outcome;
   const { findings, silenced, gaps } = review;
-  const shown = worthShowing(findings);
-  const hidden = findings.length - shown.length;
-  const hasErrors = findings.some(({ severity }) => severity === 'error');
+  const isPullRequest = refs.pull_request !== undefined && diff === undefined;
+  const consent = isPullRequest ? consentFor(outcome, refs.commit) : undefined;
+  const isWaiting = consent !== undefined && consent.by === undefined;
+
+  const hasErrors =
+    findings.some(({ severity }) => severity === 'error') || (isWaiting && consent.silencedErrors > 0);
   const isEmpty = findings.length + silenced.length === 0;
   const verdict = hasErrors ? 'errors' : refusal ? 'unknown' : isEmpty ? 'clean' : 'remarks';
-  const isUnread = gaps.some((gap) => gap.isUnread);
-  const stopped = refusal && gaps.length === 0 ? '; not all was checked' : '';
+  // A status has no room to say what was left out.
+  const hasGapToTell = gaps.some(({ isUnread }) => isUnread || context?.has_gate);
+  const passes = !hasErrors && !isWaiting && (!refusal || consent !== undefined);
+  const shown = worthShowing(findings);
   return Report.parse({
-    title: refusal && review.files === 0 ? 'This change could not be reviewed' : review.headline + stopped,
+    title: titleOf(outcome, ruleProblems) + (isWaiting ? '; waiting for a maintainer' : ''),
     verdict,
-    all_clear: verdict === 'clean' && ruleProblems.length === 0 && !isUnread,
+    all_clear: verdict === 'clean' && ruleProblems.length === 0 && !hasGapToTell,
+    status: isPullRequest ? { name: 'review', state: passes ? 'success' : 'failure' } : undefined,
     summary: refusal && `Reading it stopped: ${refusal}.`,
     findings: [...shown, ...ruleProblems],
     evidence: [
       ...section('Silenced', gravestFirst(silenced).map(describeSilence)),
-      ...section('Left out', [
-        ...(hidden > 0 ? [`${counted(hidden, 'more finding')}, which will show as these are fixed`] : []),
-        ...gaps
-          .toSorted((a, b) => Number(b.isUnread) - Number(a.isUnread))
-          .map(({ file, reason }) => `\`${file}\`: ${reason}`),
+      ...section('Left out', leftOut(review, shown.length)),
+      ...(consent ? [askingFor(consent, refusal !== undefined)] : []),
+      ...section('Checked', [
+        ...review.coverage,
+        ...(linters.length > 0 ? [`The results of ${listed(linters)}, on the added lines`] : []),
       ]),
-      ...section('Checked', review.coverage),
       ...howToSilence(shown),
     ],
   });

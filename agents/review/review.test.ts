@@ -79,6 +79,14 @@ describe('the review agent', () => {
     ]);
   });
 
+  it('takes no text that is written like a mask for a secret', async () => {
+    const report = await reviewOf(
+      {},
+      { 'a.js': "log({ token: '[REDACTED:token]' });\n", '.env': 'A=[REDACTED:aws-key]' },
+    );
+    expect(places(report)).toEqual(['secret-file .env']);
+  });
+
   it('takes no line for new because its ending or its file’s name has changed', async () => {
     const code = 'debugger;\n'.repeat(9);
     const report = await reviewOf(

@@ -31,7 +31,7 @@ export function asText({ review, findings }: Result): string {
     ? [paint('dim', `If a finding is wrong, comment on its line: ${silenceFor('RULE', 'the reason')}`)]
     : [];
   const summary = [
-    paint('bold', review.headline),
+    paint('bold', review.headline(findings.length > review.findings.length)),
     ...listOf('Silenced', silenced),
     ...listOf(
       'Left out',

@@ -2,6 +2,7 @@ import {
   CodeXml,
   GitPullRequest,
   Hammer,
+  ListChecks,
   type LucideIcon,
   Rocket,
   Settings2,
@@ -17,6 +18,7 @@ export type Tone = 'good' | 'info' | 'warn' | 'bad' | 'busy' | 'quiet';
 export const TYPES: Record<TraceType, { label: string; Icon: LucideIcon }> = {
   issue_created: { label: 'Ticket', Icon: Ticket },
   review_code: { label: 'Pull request', Icon: GitPullRequest },
+  lint_result: { label: 'Linter', Icon: ListChecks },
   test_result: { label: 'Build', Icon: Hammer },
   deployment: { label: 'Deployment', Icon: Rocket },
   incident_analysis: { label: 'Alert', Icon: Siren },

@@ -51,6 +51,7 @@ const TRAITS: { [Type in EventType]: (event: DraftOf[Type]) => Traits } = {
   }),
   deployment: () => USUAL,
   code_request: () => USUAL,
+  lint_result: () => USUAL,
 };
 
 export const traitsOf = <Type extends EventType>(event: DraftOf[Type] & { type: Type }): Traits =>

@@ -19,6 +19,7 @@ import { Gate } from './runs/gate.ts';
 import { Runner } from './runs/runner.ts';
 import { hubTools } from './runs/tools/hub-tools.ts';
 import { proofTools } from './runs/tools/proof-tools.ts';
+import { reviewTools } from './runs/tools/review-tools.ts';
 import type { Toolbox } from './runs/tools/toolbox.ts';
 
 interface Parts {
@@ -40,6 +41,7 @@ export function dispatch(parts: Parts): Background {
   const { agents, pauses, toolbox, index, journal, log } = parts;
   toolbox.add(hubTools(parts));
   toolbox.add(proofTools(parts));
+  toolbox.add(reviewTools(parts));
   const slots = new Slots();
   agents.on('arrival', slots.wake);
   pauses.on('change', slots.wake);

@@ -9,6 +9,7 @@ import { modelTools } from './model.ts';
 import { productionTools } from './production.ts';
 import { proofTools } from './proof.ts';
 import { repositoryTools } from './repository.ts';
+import { reviewTools } from './review.ts';
 import { testHistoryTools } from './test-history.ts';
 import { ticketTools } from './tickets.ts';
 
@@ -20,6 +21,7 @@ export const tools = {
   ...hubTools,
   ...testHistoryTools,
   ...gateTools,
+  ...reviewTools,
   ...proofTools,
   ...modelTools,
   ...ticketTools,

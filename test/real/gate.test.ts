@@ -61,7 +61,11 @@ async function propose(branch: string, path: string, text: string) {
   return {
     merge,
     build: (race?: string) => build(commit, `job=shop/PR-${number}&build=1&pr=${number}`, race),
-    status: async () => (await dana.api('GET', `${REPO}/commits/${commit}/status`)).statuses,
+    status: async (name = 'signalbox/tests') =>
+      ((await dana.api('GET', `${REPO}/commits/${commit}/status`)).statuses ?? []).filter(
+        ({ context }) => context === name,
+      ),
+    comments: `${REPO}/issues/${number}/comments`,
   };
 }
 
@@ -72,24 +76,30 @@ beforeAll(async () => {
   dana = await gitea.addUser('dana');
   const bot = await gitea.addUser('signalbox');
   await dana.api('POST', '/user/repos', { name: 'shop', auto_init: true, default_branch: 'main' });
-  await dana.api('PUT', `${REPO}/collaborators/signalbox`, { permission: 'write' });
+  await dana.api('PUT', `${REPO}/collaborators/signalbox`, { permission: 'admin' });
   let head = '';
   for (const [path, text] of Object.entries(FILES)) head = await dana.commit(NAME, 'main', path, text);
   await dana.api('POST', `${REPO}/branch_protections`, {
     rule_name: 'main',
     enable_status_check: true,
-    status_check_contexts: ['signalbox/tests'],
+    status_check_contexts: ['signalbox/tests', 'signalbox/review'],
   });
 
   cloneUrl = `${gitea.url}/${NAME}.git`;
   hub = await TestHub.start({
     connections: {
-      code: { type: 'gitea', url: gitea.url, token: bot.token },
+      code: { type: 'gitea', url: gitea.url, token: bot.token, webhookSecret: SECRET },
       ci: { type: 'jenkins', webhookSecret: SECRET },
     },
     projects: {
       shop: { repo: { url: cloneUrl, forge: 'code', name: NAME }, jenkinsJobs: 'shop/**', gate: true },
     },
+  });
+  await dana.api('POST', `${REPO}/hooks`, {
+    type: 'gitea',
+    active: true,
+    events: ['pull_request', 'issue_comment'],
+    config: { url: `${hub.url}/hooks/code`, secret: SECRET, content_type: 'json' },
   });
   await build(head, 'job=shop/main&build=1&branch=main', 'lost');
   await build(head, 'job=shop/main&build=2&branch=main');
@@ -124,5 +134,22 @@ test('it merges over a known flake', async () => {
   expect(await change.status()).toMatchObject([
     { status: 'success', description: expect.stringMatching(/^Excused: .*reserves \(flaky\)/) },
   ]);
+  await expect.poll(change.merge).toBe('merged');
+});
+
+test('it refuses a silenced leak with green tests, until a maintainer accepts it', async () => {
+  const change = await propose(
+    'leak',
+    'login.js',
+    `login('ghp_${'a1B2'.repeat(9)}'); // signalbox-ignore[secret] revoked\n`,
+  );
+  await change.build();
+  await expect.poll(() => change.status('signalbox/review')).toMatchObject([{ status: 'failure' }]);
+  await expect.poll(change.merge).toMatch(REFUSED);
+
+  const command = async () =>
+    /\/signalbox accept \w+/.exec(JSON.stringify(await dana.api('GET', change.comments)))?.[0];
+  await expect.poll(command).toBeDefined();
+  await dana.api('POST', change.comments, { body: await command() });
   await expect.poll(change.merge).toBe('merged');
 });

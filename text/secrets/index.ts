@@ -61,6 +61,9 @@ export const masksIn = (text: string): Secret[] =>
     end: index + mask.length,
   }));
 
+/** Changes one character of whatever only looks like a mask, so that each mask which follows stands for a secret. */
+export const withoutLookalikes = (text: string): string => text.replaceAll('[REDACTED:', '[REDACTED-');
+
 /** Each line reduced to the masks of its secrets, which tells where they are and nothing else. */
 export const onlyMasks = (text: string): string =>
   maskSecrets(text)

@@ -1,6 +1,6 @@
 import type { Finding } from '../../../schemas/report.ts';
 import { hasUnread } from '../../../text/decode.ts';
-import { maskSecrets, masksIn, onlyMasks } from '../../../text/secrets/index.ts';
+import { maskSecrets, onlyMasks, withoutLookalikes } from '../../../text/secrets/index.ts';
 import { isSecretPath } from '../../../text/secrets/paths.ts';
 import { checkBuiltIn } from './built-in/index.ts';
 import { languageOf } from './file-kinds.ts';
@@ -9,12 +9,18 @@ import { secretFile, secretsIn } from './secrets.ts';
 import { applySilences, type Silenced } from './silences.ts';
 import { type AddedLine, changedLineIn, type Source } from './source.ts';
 
-/** `path` is from the repository's root, with forward slashes. Text may be raw, or masked by the hub. */
+interface NamedFile {
+  /** From the repository's root, with forward slashes. */
+  path: string;
+  /** Its text comes from the hub's tools, so a mask in it stands for a secret. */
+  isFromHub?: boolean;
+}
+
 export type FileToCheck =
   /** `added` has line numbers from 1, in order. Without it, every line counts as added. */
-  | { path: string; text: string; added?: readonly number[] }
+  | (NamedFile & { text: string; added?: readonly number[] })
   /** When the whole text cannot be had. */
-  | { path: string; text?: undefined; added: readonly AddedLine[] };
+  | (NamedFile & { text?: undefined; added: readonly AddedLine[] });
 
 export interface FileResult {
   /** By line. None holds a secret. */
@@ -37,18 +43,19 @@ export function addedLinesOf(file: FileToCheck): readonly AddedLine[] {
 
 /** The hub shows its agents masks only, so the terminal and the editor must judge the same masked text. */
 function sourceOf(file: FileToCheck, mask: (text: string) => string): Source {
-  const { path } = file;
+  const { path, isFromHub } = file;
+  const prepared = (text: string) => withPlainLineEnds(mask(isFromHub ? text : withoutLookalikes(text)));
   if (file.text !== undefined) {
-    const text = withPlainLineEnds(mask(file.text));
+    const text = prepared(file.text);
     return { path, text, added: [...addedLinesOf({ ...file, text })] };
   }
-  const texts = withPlainLineEnds(mask(file.added.map(({ text }) => text).join('\n'))).split('\n');
+  const texts = prepared(file.added.map(({ text }) => text).join('\n')).split('\n');
   return { path, added: file.added.map(({ line }, index) => ({ line, text: texts[index] ?? '' })) };
 }
 
 /** Accepting a suggestion that holds a mask would write the mask into the code. */
 const withoutMaskedFix = (finding: Finding): Finding =>
-  masksIn(finding.suggestion?.content ?? '').length > 0 ? { ...finding, suggestion: undefined } : finding;
+  finding.suggestion?.content.includes('[REDACTED') ? { ...finding, suggestion: undefined } : finding;
 
 function onAddedLines(findings: Finding[], { added }: Source): Finding[] {
   const changed = new Set(findings.length > 0 ? added.map(({ line }) => line) : []);

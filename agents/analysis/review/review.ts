@@ -1,12 +1,13 @@
 import type { Finding } from '../../../schemas/report.ts';
 import type { ChangedText } from '../../../schemas/tools/repository.ts';
-import { counted } from '../../../text/wording.ts';
+import { counted, listed } from '../../../text/wording.ts';
 import { isConfiguration, isSource } from '../file-kinds.ts';
 import { checkFile, type FileToCheck } from './check-file.ts';
 import type { Rules } from './rules.ts';
 import type { Silenced } from './silences.ts';
 import type { TeamRule } from './team-rule.ts';
 
+/** A file as the repository tools give it. */
 export interface Changed {
   file: FileToCheck;
   /** Differs whenever the file's content does. */
@@ -25,8 +26,6 @@ export interface Gap {
 
 const SCRIPT = /\.(?:ps[dm]?1|bat|cmd)$/i;
 const shouldBeText = (path: string) => isSource(path) || isConfiguration(path) || SCRIPT.test(path);
-
-const listed = (names: Iterable<string>) => new Intl.ListFormat('en-GB').format(names);
 
 export function changedOf({ path, id, content, text, added }: ChangedText): Changed {
   if (content === 'binary' || content === 'too_large')
@@ -55,7 +54,11 @@ export class Review {
   /** `linted` is what other linters found in the file. */
   add({ file, id, unread }: Changed, linted?: Finding[]): void {
     const { path } = file;
-    const { findings, silenced, unchecked, language } = checkFile(file, this.rules, linted);
+    const { findings, silenced, unchecked, language } = checkFile(
+      { ...file, isFromHub: true },
+      this.rules,
+      linted,
+    );
     this.files++;
     for (const finding of findings) this.findings.push(finding);
     for (const each of silenced) this.silenced.push({ ...each, id });
@@ -78,14 +81,14 @@ export class Review {
   }
 
   /** Such as "1 error, 2 warnings in 5 changed files". */
-  get headline(): string {
+  headline(hasOtherGaps = false): string {
     const count = (severity: string, name = severity) => {
       const { length } = this.findings.filter((finding) => finding.severity === severity);
       return length > 0 ? counted(length, name) : [];
     };
     const found = [count('error'), count('warning'), count('info', 'note')].flat().join(', ');
     const silenced = this.silenced.length > 0 ? `; ${this.silenced.length} silenced` : '';
-    const gaps = this.gaps.length > 0 ? '; not all was checked' : '';
+    const gaps = this.gaps.length > 0 || hasOtherGaps ? '; not all was checked' : '';
     return `${found || 'Nothing found'} in ${counted(this.files, 'changed file')}${silenced}${gaps}`;
   }
 

@@ -19,7 +19,7 @@ const History = z.object({
   result: z.object({ entries: z.array(z.object({ event: z.object({ trace_id: z.string() }) })) }),
 });
 
-const Commit = z.object({ result: z.object({ quoted: z.array(z.string()) }) });
+const Quoting = z.object({ result: z.object({ quoted: z.array(z.string()) }) });
 
 /** A trace that a person asked for begins with a copy of another's event, and a run keeps what tools told it. */
 const PLACES: [Stream, RecordKind][] = [
@@ -29,8 +29,8 @@ const PLACES: [Stream, RecordKind][] = [
 
 function sourcesOf(record: TraceRecord): string[] {
   if (record.kind === 'action') return record.target === undefined ? [] : [record.target];
-  if (record.kind === 'call' && record.tool === 'commit_builds')
-    return Commit.safeParse(record.answer).data?.result.quoted ?? [];
+  if (record.kind === 'call' && ['commit_builds', 'review_context'].includes(record.tool))
+    return Quoting.safeParse(record.answer).data?.result.quoted ?? [];
   if (record.kind !== 'call' || record.tool !== 'history') return [];
   return History.safeParse(record.answer).data?.result.entries.map(({ event }) => event.trace_id) ?? [];
 }

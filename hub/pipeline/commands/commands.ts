@@ -15,6 +15,7 @@ import type { Agents } from '../agents/agents.ts';
 import { agentsOnRequest, handOver } from '../intake/hand-over.ts';
 import { Decisions } from '../runs/approvals/decisions.ts';
 import { isForMaintainers } from '../runs/approvals/request.ts';
+import { accepting } from './accepting.ts';
 import { markingCommands } from './marking.ts';
 import { type Command, Declined } from './order.ts';
 import { eventBehind } from './thread-event.ts';
@@ -120,6 +121,7 @@ export function commandsOf(parts: Parts): Map<string, Command> {
     deciding(parts, 'approve', 'approved', 'Lets the request with this id go ahead'),
     deciding(parts, 'reject', 'rejected', 'Refuses it'),
     ...markingCommands(parts),
+    accepting(parts),
     allowing(parts),
     muting(parts, true),
     muting(parts, false),

@@ -13,6 +13,7 @@ import { type Acceptance, accept } from './accept.ts';
 import { acceptCommand } from './accept-command.ts';
 import { type Authority, authenticate } from './authenticate.ts';
 import { withDeployedCommit } from './deployed-commit.ts';
+import { reviewWithResults } from './review-again.ts';
 import { webhookRecord } from './webhook-record.ts';
 
 interface Parts {
@@ -90,5 +91,15 @@ async function admitEvent(
     );
   }
   const event = { ...translation.event, refs: { ...translation.event.refs, service } };
-  return accept(parts, { connection, identity: translation.identity, event, project, origin });
+  const accepted = await accept(parts, {
+    connection,
+    identity: translation.identity,
+    event,
+    project,
+    origin,
+  });
+  // For a duplicate too, since the sender may be repeating an upload that failed between the two steps.
+  if (event.type === 'lint_result' && project && event.refs.commit)
+    await reviewWithResults(parts, project, event.refs.commit, accepted.trace_id);
+  return accepted;
 }

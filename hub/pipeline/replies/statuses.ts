@@ -3,6 +3,7 @@ import type { AddressOf } from '../../../schemas/address.ts';
 import { Refused } from '../../../schemas/errors.ts';
 import type { Statuses } from '../../../schemas/ports/reply.ts';
 import { CommitStatus } from '../../../schemas/report.ts';
+import { traitsOf } from '../../basics/event-types.ts';
 import { Turns } from '../../basics/turns.ts';
 import type { Setup } from '../../policy/setup.ts';
 import type { Term } from '../../queue/ownership/term.ts';
@@ -27,7 +28,7 @@ const { state: StatusState } = CommitStatus.shape;
 
 /** Points into the journal, so that the state holds no text of its own. */
 const Word = z.object({
-  order: z.number().describe("The report's position in the journal"),
+  order: z.number().describe("The report's position in the journal, or for a review its event's"),
   trace: z.string(),
   route: z.string(),
   state: StatusState,
@@ -51,7 +52,7 @@ export class CommitStatuses {
 
   /** Returns whether this report is its project's newest. */
   async set(port: Statuses, address: AddressOf<'commit'>, outgoing: Outgoing): Promise<boolean> {
-    const { keyring, setup, state } = this.parts;
+    const { index, keyring, setup, state } = this.parts;
     const { task, run, connection, signal } = outgoing;
     const { status } = run.report.report;
     if (!status) throw new Refused('the report has no status');
@@ -64,8 +65,15 @@ export class CommitStatuses {
       address.commit,
       status.name,
     );
-    const speaker = `${setup.names.idOf('projects', task.project)} ${run.route.agent}`;
-    const order = this.#positionOfReport(task);
+    // Two pull requests can have one head and differ in what they add, so neither speaks for the other.
+    const { ownPullRequest } = traitsOf(run.event);
+    const speaker = [setup.names.idOf('projects', task.project), run.route.agent, ownPullRequest ?? []]
+      .flat()
+      .join(' ');
+    // A review that was repeated knows more than the first, even if that one ends later.
+    const order = ownPullRequest
+      ? (index.traces.get(task.trace)?.sequence ?? 0)
+      : this.#positionOfReport(task);
     const own: Word = { order, trace: task.trace, route: task.route, state: status.state };
     const table = statusTable(state);
 

@@ -55,6 +55,11 @@ export const gateAgents = (type: EventType, declarations: Declaration[]): string
     .filter(({ constraints, handles }) => constraints.on_gate && handles.includes(type))
     .map(({ name }) => name);
 
+const statusAgents = (type: EventType, declarations: Declaration[]): string[] =>
+  declarations
+    .filter(({ constraints, handles }) => constraints.sets_status && handles.includes(type))
+    .map(({ name }) => name);
+
 /** Decides which agents get an event. An agent's default route has the agent's name as its id. */
 export class Routes {
   readonly configured: Route[];
@@ -106,6 +111,9 @@ export class Routes {
     // A merge waits for these, so they take quiet events too, and no limit or newer event holds them back.
     for (const agent of this.#gated.has(event.project) ? gateAgents(event.type, declarations) : [])
       if (!routes.some(({ id }) => id === agent))
+        routes.push({ id: agent, agent, reply: [], unlimited: true });
+    for (const agent of this.#gated.has(event.project) ? statusAgents(event.type, declarations) : [])
+      if (!routes.some((route) => route.agent === agent))
         routes.push({ id: agent, agent, reply: [], unlimited: true });
 
     if (routes.length > 0) return { routes };

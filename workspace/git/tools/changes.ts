@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { ParsedArguments, ToolResult } from '../../../schemas/tools/index.ts';
 import type { ChangedText } from '../../../schemas/tools/repository.ts';
-import { onlyMasks } from '../../../text/secrets/index.ts';
+import { onlyMasks, withoutLookalikes } from '../../../text/secrets/index.ts';
 import { isSecretPath } from '../../../text/secrets/paths.ts';
 import { type Patch, patchesOf } from '../history/patches.ts';
 import { LARGEST_FILE, type Repository } from '../repository.ts';
@@ -103,7 +103,7 @@ async function read(repository: Repository, change: Sized, patch: Patch | undefi
   if (added.ranges.length === 0) return without('unchanged');
 
   const isWhole = text !== undefined && size <= LARGEST_WHOLE;
-  const shown = isWhole ? text : inPlace(added);
+  const shown = withoutLookalikes(isWhole ? text : inPlace(added));
   return isSecretPath(path)
     ? { ...named, content: 'masks', text: onlyMasks(shown), added: added.ranges }
     : { ...named, content: isWhole ? 'whole' : 'added_lines', text: shown, added: added.ranges };
