@@ -109,6 +109,8 @@ try {
   const before = cpuMs();
   await sleep(5000);
   console.log(`CPU in 5 idle seconds: ${(cpuMs() - before).toFixed(1)} ms`);
+  const [, kilobytes] = /VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${server.pid}/status`, 'utf8')) ?? [];
+  console.log(`Most memory: ${(Number(kilobytes) / 1024).toFixed(0)} MB`);
 } finally {
   server.kill();
   rmSync(dir, { recursive: true });

@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Connection, Diagnostic, TextDocuments } from 'vscode-languageserver';
@@ -27,16 +28,18 @@ export type Source = (snapshot: Snapshot) => Promise<Diagnostic[]>;
 const TYPING_PAUSE_MS = 150;
 
 /** Each notification replaces all of a file's diagnostics, so every source is asked about the same text. */
-export class Publisher {
+export class Publisher extends EventEmitter<{ saved: [uri: string] }> {
   readonly #sources: Source[] = [];
   /** By plain URI. Only the latest turn may publish. */
   readonly #turns = new Map<string, symbol>();
   readonly #pauses = new Map<string, NodeJS.Timeout>();
 
   constructor(private readonly parts: Parts) {
+    super();
     const { documents } = parts;
     documents.onDidChangeContent(({ document: { uri } }) => this.#changed(uri));
-    documents.onDidSave(({ document }) => void this.publish(document.uri));
+    // Whatever else a save starts comes second, so that the user does not wait for it.
+    documents.onDidSave(({ document: { uri } }) => this.publish(uri).then(() => this.emit('saved', uri)));
     documents.onDidClose(({ document }) => void this.#closed(document.uri));
   }
 

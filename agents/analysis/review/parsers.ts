@@ -1,9 +1,7 @@
 import go from '@ast-grep/lang-go';
 import java from '@ast-grep/lang-java';
 import python from '@ast-grep/lang-python';
-import { Lang, registerDynamicLanguage } from '@ast-grep/napi';
-
-export { parse } from '@ast-grep/napi';
+import { Lang, parse as parseAnew, registerDynamicLanguage, type SgRoot } from '@ast-grep/napi';
 
 export interface Parser {
   name: string;
@@ -11,6 +9,14 @@ export interface Parser {
 }
 
 registerDynamicLanguage({ go, java, python });
+
+let last: { name: string; text: string; tree: SgRoot } | undefined;
+
+/** The built-in rules and each of a team's ask for the same file in turn, and parsing is most of their time. */
+export function parse(name: string, text: string): SgRoot {
+  if (last?.name !== name || last.text !== text) last = { name, text, tree: parseAnew(name, text) };
+  return last.tree;
+}
 
 /** By the names that ast-grep's own rule files use. */
 const PARSERS: [language: RegExp, parser: Parser][] = [

@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import picomatch from 'picomatch';
 import {
   addedLinesOf,
@@ -13,8 +14,7 @@ import { addedLines } from './added-lines.ts';
 /** The sizes up to which a pull request's review reads a whole file, and its added lines. */
 const LARGEST = { whole: 2 ** 20, added: 5 * 2 ** 20 };
 
-/** Without `before`, all of the text is new. */
-export function findingsOf(path: string, text: string, before: string | undefined, rules: Rules): Finding[] {
+function check(path: string, text: string, before: string | undefined, rules: Rules): Finding[] {
   const bytes = Buffer.byteLength(text);
   if (bytes > LARGEST.added) return [];
   const file = { path, text, added: before === undefined ? undefined : addedLines(before, text) };
@@ -22,6 +22,21 @@ export function findingsOf(path: string, text: string, before: string | undefine
   if (file.added?.length === 0) return [];
   return checkFile(bytes > LARGEST.whole ? { path, added: addedLinesOf(file) } : file, rules).findings;
 }
+
+/** By path. A save mostly repeats the last check, and some clients ask for actions at each move of the cursor. */
+const lastChecks = new LRUCache<string, { input: Parameters<typeof check>; findings: Finding[] }>({
+  max: 20,
+});
+
+/** Without `before`, all of the text is new. */
+export const findingsOf: typeof check = (...input) => {
+  const [path] = input;
+  const last = lastChecks.get(path);
+  if (last?.input.every((each, place) => each === input[place])) return last.findings;
+  const findings = check(...input);
+  lastChecks.set(path, { input, findings });
+  return findings;
+};
 
 /** The notes on rules that match no file of a repository. */
 export function idleRulesIn(root: string, rules: Rules): Promise<Finding[]> {

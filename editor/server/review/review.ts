@@ -52,7 +52,7 @@ export class Review {
 
   constructor(private readonly parts: Parts) {
     parts.workspace.on('tree', (tree) => this.#follow(tree));
-    parts.documents.onDidSave(({ document }) => void this.#saved(document.uri));
+    parts.publisher.on('saved', (uri) => void this.#saved(uri));
     parts.publisher.add(async (snapshot) => {
       const found = [...(await this.findingsIn(snapshot)), ...(await this.#problemsIn(snapshot))];
       return found.map((finding) => diagnosticOf(snapshot.lines, finding));
@@ -99,7 +99,8 @@ export class Review {
   }
 
   async #saved(uri: string): Promise<void> {
-    const place = await this.parts.workspace.placeOf(uri);
+    // It may have been closed meanwhile.
+    const place = this.parts.documents.get(uri) && (await this.parts.workspace.placeOf(uri));
     if (place) await this.#trees.get(place.root)?.saved(place.path);
   }
 }
