@@ -21,6 +21,7 @@ import { catchUp } from './pipeline/intake/catch-up.ts';
 import { mounts } from './pipeline/runs/tools/mounts.ts';
 import { LEAD, projectOf, shareOf } from './queue/ownership/shares.ts';
 import type { Term } from './queue/ownership/term.ts';
+import { branchStatus } from './server/branch/branch.ts';
 import { consoleFeature } from './server/console/console.ts';
 import type { Feature } from './server/feature.ts';
 import { Listeners, type Listening } from './server/listeners.ts';
@@ -72,6 +73,7 @@ function featuresOf(parts: HubParts): Feature[] {
     consoleFeature(parts),
     mcpEndpoint(parts),
     abilities(parts),
+    branchStatus(parts),
     fixRequests(parts),
     routeControl(parts),
     deadLetters(parts),

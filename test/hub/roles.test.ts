@@ -11,7 +11,7 @@ const AUDITORS = ['auditor', 'admin'];
 const OPEN_TO: [string[], RegExp][] = [
   [
     EVERYONE,
-    /^GET \/(me|abilities|overview|accuracy(\/cases)?|open-work|flaky-tests|test-runs|latest-alert|quarantine|gate\/decisions|routes|dead-letters|chain|traces(\/\{id\}\/(summary|grades|steps|progress|decisions))?)$/,
+    /^GET \/(me|abilities|branch|overview|accuracy(\/cases)?|open-work|flaky-tests|test-runs|latest-alert|quarantine|gate\/decisions|routes|dead-letters|chain|traces(\/\{id\}\/(summary|grades|steps|progress|decisions))?)$/,
   ],
   [
     DEVELOPERS,
@@ -120,6 +120,7 @@ test('real answers fit the OpenAPI document, with no field that it does not name
         since: '1d',
         content: 'true',
         agent: 'triage',
+        ...(path === '/branch' && { repository: 'acme/bank', branch: 'main' }),
         ...(path === '/chain' && { q: 'abcdef1', project: 'bank' }),
       };
       const { status, text } = await call(method, path, token, input);
