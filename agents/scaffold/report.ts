@@ -15,13 +15,17 @@ export interface Plan {
   draft: Draft;
 }
 
+/** With a smaller share of the likelihood, the first file is right only about half the time. */
+const CLEAR_LEAD = 0.35;
+
 function titleOf({ ticket, files, draft: { tests, source } }: Plan): string {
   const start = files?.[0]?.path;
   if (ticket.isVague) return `${ticket.key} needs more detail${start ? `; it may concern \`${start}\`` : ''}`;
   if (!start) return `${ticket.key}: where to start is unknown`;
   const pending = tests ? `, with ${counted(ticket.cases.length, `pending ${tests.framework} test`)}` : '';
   const beside = source ? ` and add \`${nameOf(source.path)}\`` : '';
-  return `${ticket.key}: start in \`${start}\`${beside}${pending}`;
+  const doubt = (files?.[0]?.score ?? 0) < CLEAR_LEAD ? 'perhaps ' : '';
+  return `${ticket.key}: ${doubt}start in \`${start}\`${beside}${pending}`;
 }
 
 function gapOf({ ticket, files, draft }: Plan): string[] {

@@ -129,6 +129,13 @@ describe('SHOP-12: Add a gift cards module to the cart total', () => {
     expect((await scaffoldIn(repo)).title).toMatch(/start in `src\/cart.ts` and add `gift-cards.ts`/);
   });
 
+  it('says "perhaps" when several files match alike', async () => {
+    const files = Object.fromEntries(
+      ['a', 'b', 'c', 'd'].map((name) => [`${name}.rs`, 'fn cart_total() {}']),
+    );
+    expect((await scaffoldIn(new TestRepository({ files }))).title).toMatch(/^SHOP-12: perhaps start in/);
+  });
+
   it('finds English code for a Chinese ticket', async () => {
     const files = await applied(
       { 'shop/coupon.py': 'def redeem(coupon): pass\n', 'shop/user.py': 'name = 0\n' },

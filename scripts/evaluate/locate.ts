@@ -3,20 +3,28 @@ import { type LocateQuery, locateFiles } from '../../agents/analysis/locate/inde
 import { localHub } from '../../workspace/git/local.ts';
 import { casesIn, cloneOf, Scores, type Trial } from './trials.ts';
 
-interface Case {
+export interface Case {
   repo: string;
   base_commit: string;
   issue: { title: string; description: string };
   files: string[];
 }
 
-export function locateTrials(dataDir: string, reposDir: string): Trial<LocateQuery>[] {
+/** One hub for each repository, so that its cases share what has been read. */
+export function hubsIn(reposDir: string) {
   const hubs = new Map<string, Trial<LocateQuery>['hub']>();
-  return casesIn<Case>(join(dataDir, 'locate')).map(({ repo, base_commit, issue, files }) => {
+  return (repo: string) => {
     const hub = hubs.get(repo) ?? localHub(cloneOf(repo, reposDir));
     hubs.set(repo, hub);
+    return hub;
+  };
+}
+
+export function locateTrials(dataDir: string, reposDir: string): Trial<LocateQuery>[] {
+  const hubOf = hubsIn(reposDir);
+  return casesIn<Case>(join(dataDir, 'locate')).map(({ repo, base_commit, issue, files }) => {
     const query = { text: `${issue.title}\n\n${issue.description}`, rev: base_commit };
-    return { measure: 'Right file', project: repo, hub, query, answers: files };
+    return { measure: 'Right file', project: repo, hub: hubOf(repo), query, answers: files };
   });
 }
 

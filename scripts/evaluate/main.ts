@@ -7,6 +7,7 @@ import incident from './incident.ts';
 import incidents from './incident-faults.ts';
 import locate from './locate.ts';
 import logs from './logs.ts';
+import silence from './silence.ts';
 
 interface Row {
   measure: string;
@@ -20,6 +21,7 @@ const sets: Record<string, (dataDir: string, reposDir: string) => Promise<Row[]>
   'ci-flaky': flaky,
   culprit,
   locate,
+  silence,
   incidents,
   'incident-scenarios': incident,
 };

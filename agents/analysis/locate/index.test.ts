@@ -37,7 +37,7 @@ it.each([
     'src/checkout.py',
     'in the stack trace',
   ],
-  ['月度报表是空的', 'src/report.js', expect.stringContaining('月度')],
+  ['月度报表是空的', 'src/report.js', expect.stringContaining('"月度报表"')],
   ['优惠券被重复抵扣', 'src/discounts.py', 'mentions "discount", "coupon"'],
   ['Invoices vanish after a restart', 'src/queue.go', expect.stringContaining('similar subject')],
 ])('finds the file for %j', async (text, path, reason) => {

@@ -1,7 +1,7 @@
 import type { ToolResult } from '../../../schemas/tools/index.ts';
 import { folderOf, nameOf, stemOf } from '../../../text/paths.ts';
 import { presence, rarity } from '../../../text/relevance.ts';
-import { shortCommit } from '../../../text/wording.ts';
+import { clip, shortCommit } from '../../../text/wording.ts';
 import { isPeripheral } from '../file-kinds.ts';
 import { mostOf, sumOf } from '../ranking.ts';
 import { isTestPath } from '../stack-trace-paths.ts';
@@ -11,6 +11,7 @@ import { type Passage, type Query, stressOf, type Term } from './query.ts';
 /** The age given to a file that has not changed lately. */
 const LONG_AGO = 2000;
 const LATELY = 20;
+const LONGEST_STRETCH = 20;
 
 export interface Evidence {
   query: Query;
@@ -35,13 +36,28 @@ function timesNamed(path: string, { text, tokens }: Passage): number {
     : 0;
 }
 
+/** Chinese is matched in pairs of characters, but shown as the whole stretch that matched: 优惠券, not 惠券. */
+function stretchAround(word: string, hits: Hit[], { title, body }: Query): string {
+  const text = `${title.text}\n${body.text}`;
+  let start = text.indexOf(word);
+  if (start < 0 || !/^\p{Lo}{2}$/u.test(word)) return word;
+  const matched = new Set(hits.map(({ shown }) => shown));
+  const isMatched = (at: number) => at >= 0 && at + 1 < text.length && matched.has(text.slice(at, at + 2));
+  let end = start + 2;
+  while (isMatched(start - 1)) start--;
+  while (isMatched(end - 1)) end++;
+  return clip(text.slice(start, end), LONGEST_STRETCH);
+}
+
 function reasonsFor(path: string, hits: Hit[], { query, traced, activity }: Evidence): string[] {
-  const best = (chosen: Hit[], mark: string) =>
-    chosen
-      .toSorted((a, b) => stressOf(b) * b.match - stressOf(a) * a.match)
+  const best = (chosen: Hit[], mark: string) => {
+    const strongest = chosen.toSorted((a, b) => stressOf(b) * b.match - stressOf(a) * a.match).slice(0, 10);
+    const shown = new Set(strongest.map(({ shown }) => stretchAround(shown, hits, query)));
+    return [...shown]
       .slice(0, 3)
-      .map(({ shown }) => `${mark}${shown}${mark}`)
+      .map((each) => mark + each + mark)
       .join(', ');
+  };
   const names = hits.filter(
     ({ kind, shown }) => kind === 'name' && shown.toLowerCase() !== stemOf(path).toLowerCase(),
   );
