@@ -137,9 +137,11 @@ export function Agents() {
               </div>
             )}
             <div className="pair">
-              {agents.map((agent) => (
-                <Agent key={agent.name} agent={agent} routes={routes} />
-              ))}
+              {agents
+                .toSorted((a, b) => Number(!a.down) - Number(!b.down))
+                .map((agent) => (
+                  <Agent key={agent.name} agent={agent} routes={routes} />
+                ))}
             </div>
           </>
         )}

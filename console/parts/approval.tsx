@@ -66,7 +66,10 @@ function Approval({ approval, isGone }: { approval: PendingApproval; isGone: boo
         <div className="row muted">
           {project && <Tag>{project}</Tag>}
           <span>
-            asked <When time={time} />, expires <When time={expires} />
+            asked <When time={time} />
+            <span style={{ visibility: isOver ? 'hidden' : undefined }}>
+              , expires <When time={expires} />
+            </span>
           </span>
         </div>
       </header>

@@ -105,7 +105,8 @@ test("a tab follows another tab's login and logout", async () => {
 
   await page.request.post('/auth/logout', { data: {} });
   await lookAgain(page);
-  await textOf(page.getByRole('alert')).toContain('were logged out');
+  // A request that was under way still had the cookie.
+  await textOf(page.getByRole('alert')).toMatch(/were logged out|session has ended/);
 });
 
 test('a session that has run out says so, and another hub on the host keeps its own', async () => {
@@ -123,7 +124,8 @@ test('a session that has run out says so, and another hub on the host keeps its 
 });
 
 test('an unknown address gets a page, and a program still gets JSON', async () => {
-  const page = await visit(hub, '/', { token: hub.token });
+  const page = await visit(hub, '/traces/nonsense', { token: hub.token });
+  await main(page).toContain('no trace at this address');
   expect((await page.goto('/no/such/page'))?.status()).toBe(404);
   await main(page).toContain('no page at this address');
   expect(await (await page.request.get('/no/such/page')).json()).toHaveProperty('error');

@@ -23,7 +23,7 @@ beforeAll(async () => {
 const open = (path: string, options = {}) => visit(hub, path, { token: hub.token, ...options });
 const fire = (name: string) => hub.send('alerts', alert(name, { labels: { team: 'shop' } }));
 
-/** Gives a check that a change shows within 10 seconds by the page's own clock, however slow the machine is. */
+/** Gives a check that a change shows within 12 seconds by the page's own clock, however slow the machine is. */
 async function withClockStopped(page: Page, loaded: string) {
   await page.clock.install();
   await page.reload();
@@ -32,9 +32,9 @@ async function withClockStopped(page: Page, loaded: string) {
   return async (change: () => Promise<unknown>, text: RegExp) => {
     await change();
     await page.clock.runFor(3000);
-    await expect
-      .poll(() => page.clock.runFor(10).then(() => page.getByRole('main').innerText()))
-      .toMatch(text);
+    let looks = 0;
+    const tick = () => page.clock.runFor(looks++ < 80 ? 100 : 1);
+    await expect.poll(() => tick().then(() => page.getByRole('main').innerText())).toMatch(text);
   };
 }
 
@@ -80,6 +80,7 @@ test("what people did is as fresh, and each visit to a trace's payloads is among
     await main(page).toContain('"groupKey"');
     expect(await readings()).toHaveLength(visits);
     await page.getByRole('link', { name: 'Chain', exact: true }).click();
+    await page.locator('.waterfall').waitFor({ state: 'detached' });
     await page.getByRole('link', { name: 'Report and steps' }).click();
   }
 

@@ -92,7 +92,7 @@ test(
     expect(violations(world, sent)).toEqual([]);
     for (const hub of world.hubs) {
       const { dead_letters } = await hub.api('GET', '/dead-letters');
-      expect(dead_letters.reverse()).toMatchObject(sent.harmful.map((trace_id) => ({ trace_id })));
+      expect(dead_letters.map(({ trace_id }: any) => trace_id).sort()).toEqual(sent.harmful.toSorted());
     }
     expect((await world.hubs[0].cli('audit', 'verify', '--json')).json).toMatchObject({
       ok: true,

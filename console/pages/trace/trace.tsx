@@ -2,11 +2,13 @@ import { LockKeyhole, LockKeyholeOpen } from 'lucide-react';
 import { NavLink, Outlet, useParams } from 'react-router';
 import type { TraceSteps } from '../../../schemas/api/console.ts';
 import { useApi } from '../../api/queries.ts';
+import { HubError } from '../../api/request.ts';
 import { useProgress } from '../../api/traces.ts';
 import { OutcomeLamp, Outside, Tag, When } from '../../parts/marks.tsx';
 import { PageHeader } from '../../parts/page.tsx';
 import { Loaded } from '../../parts/states.tsx';
 import { TYPES, traceUrl } from '../../parts/vocabulary.ts';
+import { NoSuchTrace } from '../not-found.tsx';
 import { Actions } from './actions.tsx';
 import { incidentsIn } from './incident.tsx';
 import { proofsIn } from './proof.tsx';
@@ -71,5 +73,7 @@ export function Trace() {
   const everyMs = (latest?: TraceSteps) => (latest?.sealed === false ? 1000 : 15_000);
   const version = useProgress(id)?.messages;
   const trace = useApi<TraceSteps>(`/api/traces/${encodeURIComponent(id)}/steps`, {}, { everyMs, version });
+  if (!trace.data && trace.error instanceof HubError && [400, 404].includes(trace.error.status))
+    return <NoSuchTrace />;
   return <Loaded query={trace}>{(data) => <Page key={id} trace={data} />}</Loaded>;
 }

@@ -5,34 +5,43 @@ import { TestRepository } from '../support/git.ts';
 import { kitAgent, SECRET, TestHub } from '../support/hub.ts';
 import { tokenFor } from '../support/mcp.ts';
 import { cleanUp } from '../support/scratch.ts';
-import { button, lookAgain, main, textOf, visit } from './pages.ts';
+import { button, freshTextOf, lookAgain, main, textOf, visit } from './pages.ts';
 
 const FORGE_TOKEN = 'token-for-tests';
+const FAILED = '<testsuite><testcase name="adds"><failure/></testcase></testsuite>';
 const PATCH =
   'diff --git a/NOTE b/NOTE\nnew file mode 100644\n--- /dev/null\n+++ b/NOTE\n@@ -0,0 +1 @@\n+Mended\n';
 const PROPOSER = kitAgent(
-  `const change = { rev: event.refs.commit, title: 'Mend ' + event.title, patch: ${JSON.stringify(PATCH)} };
+  `if (event.refs.pull_request) return { title: 'Seen' };
+   const change = { rev: event.refs.commit, title: 'Mend ' + event.title, patch: ${JSON.stringify(PATCH)} };
    return { title: await hub.call('propose_change', change).then(() => 'Proposed', () => 'Not proposed') };`,
   { handles: ['test_result'], needs: ['propose_change'] },
 );
 
-let hub: TestHub, hosted: any, commit: string, dana: string, eli: string;
+let hub: TestHub, github: any, hosted: any, commit: string, dana: string, eli: string;
 
 beforeAll(async () => {
   const repo = new TestRepository({ files: { 'cart.js': 'export {};\n' } });
   commit = repo.git('rev-parse', 'HEAD');
   const branches = new Proxy({}, { get: (_, name) => repo.git('rev-parse', String(name)) });
-  const github = await startGitHub({ token: FORGE_TOKEN, repositories: { 'acme/shop': { branches } } });
+  github = await startGitHub({
+    token: FORGE_TOKEN,
+    repositories: { 'acme/shop': { branches, maintainers: ['dana'] } },
+  });
   cleanUp(github.close);
   hosted = github.repository('acme/shop');
   hub = await TestHub.start(
     {
       connections: {
         ci: { type: 'jenkins', webhookSecret: SECRET },
-        code: { type: 'github', url: github.url, token: FORGE_TOKEN },
+        code: { type: 'github', url: github.url, token: FORGE_TOKEN, webhookSecret: SECRET },
       },
       projects: {
-        shop: { repo: { url: repo.dir, forge: 'code', name: 'acme/shop' }, jenkinsJobs: ['shop/**'] },
+        shop: {
+          repo: { url: repo.dir, forge: 'code', name: 'acme/shop' },
+          jenkinsJobs: ['shop/**'],
+          limits: { repliesPerHour: 1 },
+        },
       },
       agents: { mine: { module: './mine.mjs' } },
       defaultRoutes: false,
@@ -45,10 +54,7 @@ beforeAll(async () => {
 });
 
 async function ask(job: string) {
-  const { trace_id, records } = await hub.send(
-    `ci/junit?job=shop/${job}&build=1&commit=${commit}`,
-    '<testsuite><testcase name="adds"><failure/></testcase></testsuite>',
-  );
+  const { trace_id, records } = await hub.send(`ci/junit?job=shop/${job}&build=1&commit=${commit}`, FAILED);
   const { id } = records.find(({ kind }: any) => kind === 'approval_request');
   return {
     trace_id,
@@ -109,4 +115,20 @@ test('an approval leads to its pull request, and other developers read its note 
 
   const theirs = await visit(hub, `/traces/${trace_id}`, { token: eli });
   await main(theirs).toMatch(/Approved by dana\. Opened pull request #\d+\s+Tried it with \[REDACTED/);
+});
+
+test('a report whose reply is held by a limit, or muted, says so', async () => {
+  const pull = hosted.openPull({ commits: [commit] });
+  const build = (job: string) => `ci/junit?job=shop/${job}&build=1&commit=${commit}&pr=${pull.number}`;
+  for (const job of ['created', 'edited']) await hub.send(build(job), FAILED);
+  const page = await visit(hub, `/traces/${(await hub.post(build('held'), FAILED)).trace_id}`, {
+    token: dana,
+  });
+  const report = page.getByRole('article', { name: 'Report by mine' });
+  await freshTextOf(page, report).toMatch(/is held back \(next try at .*limits.repliesPerHour is reached/);
+
+  const command = github.events.comment(hosted, pull, hosted.text('dana', '/signalbox mute'));
+  await hub.send('code', command, { authorization: `Bearer ${SECRET}`, 'x-github-event': 'issue_comment' });
+  await page.goto(`/traces/${(await hub.send(build('muted'), FAILED)).trace_id}`);
+  await textOf(report).toContain('the thread is muted; "/signalbox unmute" ends that');
 });
