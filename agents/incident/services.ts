@@ -13,7 +13,9 @@ export function describeServices(
   return services.map(([name, caller]) => {
     const shifts = candidates.get(name)?.shifts ?? [];
     const hasShifted = shifts.some(({ strength }) => strength >= CLEAR);
-    const state = hasShifted ? 'shifted' : shifts.length > 0 ? 'steady' : 'not seen';
+    // A service graph counts the calls to a database, which says nothing of its health.
+    const isMeasured = shifts.some(({ kind }) => kind !== 'traffic');
+    const state = hasShifted ? 'shifted' : isMeasured ? 'steady' : 'not seen';
     return { name, caller, state, signs: reasons.get(name) ?? [] };
   });
 }

@@ -25,7 +25,7 @@ function pathBetween(from: Place, to: Place): string {
   return `M ${x1} ${y1} ${bend(x1, y1, lane)} H ${x2 - GAP.x} ${bend(x2 - GAP.x, lane, y2)}`;
 }
 
-export function ChainGraph({ chain, current }: { chain: Chain; current: string }) {
+export function ChainGraph({ chain, current }: { chain: Pick<Chain, 'traces' | 'links'>; current: string }) {
   const places = layOut(chain);
   const placeOf = (id: string) => places.get(id) ?? { column: 0, row: 0 };
   const corners = [...places.values()].map(cornerOf);
@@ -34,10 +34,14 @@ export function ChainGraph({ chain, current }: { chain: Chain; current: string }
 
   const frame = useRef<HTMLDivElement>(null);
   const { left, top } = cornerOf(placeOf(current));
-  // Only when its place changes, so that a refresh does not undo the reader's own scrolling.
+  // Only when its place or the frame's size changes, so that a refresh does not undo the reader's own scrolling.
   useLayoutEffect(() => {
-    const { clientWidth = 0, clientHeight = 0 } = frame.current ?? {};
-    frame.current?.scrollTo(left - (clientWidth - NODE.width) / 2, top - (clientHeight - NODE.height) / 2);
+    const observer = new ResizeObserver(([seen]) => {
+      const { width = 0, height = 0 } = seen?.contentRect ?? {};
+      seen?.target.scrollTo(left - (width - NODE.width) / 2, top - (height - NODE.height) / 2);
+    });
+    if (frame.current) observer.observe(frame.current);
+    return () => observer.disconnect();
   }, [left, top]);
 
   return (

@@ -1,5 +1,5 @@
 import { Search as SearchIcon } from 'lucide-react';
-import { useEffect, useRef } from 'react';
+import { useEffect, useLayoutEffect, useRef } from 'react';
 import { Form } from 'react-router';
 import { PAGES } from '../../schemas/api/pages.ts';
 import { useFilter } from '../parts/filters.tsx';
@@ -9,7 +9,7 @@ export function Search() {
   const [[sought], [project]] = [useFilter('q'), useFilter('project')];
 
   // The box follows the address, but stays the same element, and so keeps the focus.
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (input.current) input.current.value = sought;
   }, [sought]);
 
@@ -31,7 +31,7 @@ export function Search() {
         type="search"
         name="q"
         aria-label="Find a trace"
-        placeholder="#34, SHOP-12, commit, job#5, trace or URL"
+        placeholder="#34, SHOP-12, commit, job or URL"
         autoComplete="off"
         spellCheck={false}
       />

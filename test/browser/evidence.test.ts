@@ -83,7 +83,7 @@ test('a flaky test leads to its history, which links each build that ran it', as
   await expect
     .poll(() => rowsOf(page))
     .toEqual([
-      expect.stringMatching(/^shop\/PR-1 #1 Failed \w{7} #1/),
+      expect.stringMatching(/^shop\/PR-1 #1 Failed \w{7} PR #1/),
       expect.stringMatching(/^shop\/main #3 Passed on a retry \w{7} main/),
       expect.stringMatching(/^shop\/main #2 Passed \w{7} main/),
       expect.stringMatching(/^shop\/main #1 A flake: it also passed on this code Failed/),
@@ -110,6 +110,10 @@ test("the gate's decisions say what was excused, and why not", async () => {
   await textOf(row).toContain('Blocked');
   await row.getByText('2 failed tests, 1 excused').click();
   await textOf(row.getByRole('listitem')).toMatch(/^tax\s.*not excused: .*\ntotal\s.*\sexcused: flaky/s);
+
+  await follow(row, 'shop/PR-1 #1');
+  const findings = page.getByRole('article', { name: 'Report by gate' }).getByRole('list').first();
+  await textOf(findings).toMatch(/error CartTest.tax /);
 
   const { decisions, older } = await world.hub.api('GET', '/gate/decisions?limit=4');
   expect(decisions).toHaveLength(4);

@@ -132,8 +132,8 @@ test('in a chain of seven the current trace is in view, and a Watchdog does not 
   ]) {
     await page.goto(path);
     await textOf(current).toContain(title);
-    expect(await page.locator('.chain a').count()).toBe(7);
+    await expect.poll(() => page.locator('.chain a').count()).toBe(7);
     expect(await page.locator('.chain').evaluate((chain) => chain.scrollWidth)).toBeGreaterThan(1280);
-    expect(await isInView(current), path).toBe(true);
+    await expect.poll(() => isInView(current), { message: path }).toBe(true);
   }
 });

@@ -31,15 +31,15 @@ function Judged({
 }) {
   return keyed(tests).map(([key, { verdict, why, ...test }]) => (
     <li key={key}>
-      <div>
+      <div className="row">
         <TestLink test={{ ...test, project }} />
-      </div>
-      <div>
         <Tag tone={isExcused ? 'good' : 'bad'}>
           {isExcused ? 'excused' : 'not excused'}: {verdict.replaceAll('_', ' ')}
-        </Tag>{' '}
-        <Prose text={why} />
+        </Tag>
       </div>
+      <p className="muted">
+        <Prose text={why} />
+      </p>
     </li>
   ));
 }

@@ -10,29 +10,25 @@ import { traceUrl } from '../../parts/vocabulary.ts';
 
 type List = { traces: TraceSummary[] };
 
-function Story({ alert }: { alert: string }) {
-  const chain = useApi<Chain>('/api/chain', { q: alert }, { everyMs: 30_000 }).data;
-  if (!chain) return null;
-  const isAlone = chain.links.length === 0;
+function Story({ alert }: { alert: TraceSummary }) {
+  const { trace_id } = alert;
+  const chain = useApi<Chain>('/api/chain', { q: trace_id }, { everyMs: 30_000 }).data;
+  const why = chain?.links.length ? (
+    <Link to={`${traceUrl(trace_id)}/chain`}>Why the {chain.traces.length} traces are linked</Link>
+  ) : (
+    'Nothing is linked to it'
+  );
+  // A chain may wait for a repository, and until then the alert stands alone.
   return (
-    <Card
-      title="The story of the latest alert"
-      aside={
-        isAlone ? (
-          'Nothing is linked to it'
-        ) : (
-          <Link to={`${traceUrl(alert)}/chain`}>Why the {chain.traces.length} traces are linked</Link>
-        )
-      }
-    >
-      <ChainGraph chain={chain} current={alert} />
+    <Card title="The story of the latest alert" aside={chain && why}>
+      <ChainGraph chain={chain ?? { traces: [alert], links: [] }} current={trace_id} />
     </Card>
   );
 }
 
 export function LatestStory({ project }: { project: string }) {
   const alert = useApi<{ alert?: TraceSummary }>('/api/latest-alert', { project }).data?.alert;
-  return alert && <Story alert={alert.trace_id} />;
+  return alert && <Story alert={alert} />;
 }
 
 export function LatestTraces({ project }: { project: string }) {

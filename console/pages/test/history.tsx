@@ -19,11 +19,12 @@ import { Strips } from './strips.tsx';
 
 const MOST_RUNS = '1000';
 
+const percent = new Intl.NumberFormat('en', { style: 'percent', maximumFractionDigits: 1 }).format;
+
 function Figures({ history: { counts, flakes, results } }: { history: TestRuns }) {
   const { passed, retried, failed } = counts;
   const ran = passed + retried + failed;
-  const share = (count: number) =>
-    ran > 0 ? `${compact((100 * count) / ran)}% of its runs` : 'It has no runs';
+  const share = (count: number) => (ran > 0 ? `${percent(count / ran)} of its runs` : 'It has no runs');
   return (
     <dl className="figures">
       <Figure label="Runs" value={compact(ran)} note={`In the newest ${counted(results, 'test result')}`} />
@@ -82,7 +83,7 @@ function History({ test, history, isWhole }: { test: ProjectTest; history: TestR
         <Nothing hasRun={hasRun} />
       ) : (
         <div className="card flush">
-          <Table columns={['Build', 'Outcome', 'Commit', 'Of', 'When']}>
+          <Table columns={['Build', 'Outcome', 'Commit', 'Branch', 'When']}>
             {runs.map((run) => (
               <Row key={run.trace_id} run={run} project={test.project} />
             ))}

@@ -10,7 +10,7 @@ export const TEST_OUTCOMES: Record<TestRun['outcome'], { label: string; tone: To
 };
 
 export const lineOf = ({ pull_request, branch }: TestRun): string =>
-  pull_request ? `#${pull_request}` : (branch ?? '');
+  pull_request ? `PR #${pull_request}` : (branch ?? '');
 
 export function remarkOn({ is_evidence, flake, outcome }: TestRun): string | undefined {
   if (!is_evidence) return "Not counted: the build was aborted, or is a stranger's";

@@ -13,7 +13,7 @@ import type { Tone } from '../../parts/vocabulary.ts';
 const METRICS: Record<ServiceFinding['state'], { label: string; tone: Tone }> = {
   shifted: { label: 'Its metrics shifted', tone: 'bad' },
   steady: { label: 'No clear shift', tone: 'good' },
-  'not seen': { label: 'No metrics', tone: 'quiet' },
+  'not seen': { label: 'No metrics of its health', tone: 'quiet' },
 };
 
 /** The most telling first. */

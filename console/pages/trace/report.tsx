@@ -1,6 +1,7 @@
 import type { PostedReport } from '../../../schemas/api/console.ts';
 import type { TaskStatus } from '../../../schemas/api/traces.ts';
 import type { Evidence, Finding, Report, Severity, Suggestion } from '../../../schemas/report.ts';
+import { testName } from '../../../text/test-names.ts';
 import { Code, Diff } from '../../parts/code.tsx';
 import { keyed } from '../../parts/keyed.ts';
 import { Outside, Tag } from '../../parts/marks.tsx';
@@ -32,7 +33,8 @@ const SuggestionPart = ({ suggestion }: { suggestion: Suggestion }) => (
 const FindingItem = ({ finding }: { finding: Finding }) => (
   <li>
     {finding.severity !== 'info' && <Tag tone={SEVERITIES[finding.severity]}>{finding.severity}</Tag>}{' '}
-    <Place of={finding} /> <Prose text={finding.message} /> <ByModel of={finding} />
+    <Place of={finding} /> {finding.test && <code>{testName(finding.test)}</code>}{' '}
+    <Prose text={finding.message} /> <ByModel of={finding} />
     {finding.suggestion && <SuggestionPart suggestion={finding.suggestion} />}
   </li>
 );
