@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { Refused } from '../../schemas/errors.ts';
 import type { ReviewCodeEvent } from '../../schemas/events.ts';
 import type { ToolResult } from '../../schemas/tools/index.ts';
@@ -32,6 +33,8 @@ export async function checkChange(event: ReviewCodeEvent, rules: Rules, hub: Hub
       review.add(changed, findings);
       review.gaps.push(...gaps);
       if (hub.has('model')) excerpt.add(changed.file);
+      // Parsing a whole page at once would hold up the heartbeats and the other agents' runs.
+      await setImmediate(undefined, { signal: hub.signal });
     }
     return outcome;
   } catch (error) {
