@@ -29,3 +29,9 @@ test('raw text gives the same result as the masks that the hub shows of it', () 
     { seed: 1, numRuns: 300 },
   );
 });
+
+test('a file whose lines end in CR alone is not called checked', () => {
+  expect(checkFile({ path: 'a.py', text: '# Load\rbreakpoint()\r' }, NO_RULES).unchecked).toContain(
+    'CR alone',
+  );
+});

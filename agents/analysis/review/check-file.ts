@@ -86,6 +86,7 @@ export function checkFile(file: FileToCheck, rules: Rules, linted: Finding[] = [
 
   const unchecked = [
     added.some((line) => hasUnread(line.text)) && 'in places not UTF-8, nor in the encoding that was named',
+    text?.includes('\r') && !text.includes('\n') && 'its lines end in CR alone, so git takes them for one',
     builtIn.unchecked,
     text === undefined && team.length > 0 && 'not checked against the team’s rules',
   ].filter(Boolean);
