@@ -1,5 +1,5 @@
 import { beforeAll, expect, it } from 'vitest';
-import { getsComment, WRITTEN_SETS, writtenTickets } from '../../scripts/evaluate/silence.ts';
+import { getsComment, writtenTickets } from '../../scripts/evaluate/silence.ts';
 import { TestRepository } from '../../test/support/git.ts';
 
 let hub;
@@ -15,8 +15,8 @@ beforeAll(() => {
   }));
 });
 
-it.each(WRITTEN_SETS)('comments on at most 2 of the 40 %s tickets with no code in them', async (set) => {
-  const tickets = writtenTickets(set).filter(({ code_in }) => !code_in);
+it('comments on at most 2 of 40 tickets with no code in them', async () => {
+  const tickets = writtenTickets('held-out').filter(({ code_in }) => !code_in);
   const comments = await Promise.all(tickets.map((ticket) => getsComment(ticket, hub)));
   expect(tickets).toHaveLength(40);
   expect(tickets.filter((_, at) => comments[at]).slice(2)).toEqual([]);

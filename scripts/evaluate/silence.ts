@@ -16,7 +16,7 @@ interface Written {
   description: string;
 }
 
-export const WRITTEN_SETS = ['tuned-on', 'held-out'];
+const WRITTEN_SETS = ['tuned-on', 'held-out'];
 /** Those whose subjects come closest to office work. Each ticket with no code in it is tried on all of them. */
 const REPOSITORIES = [
   'macrozheng/mall',

@@ -42,7 +42,8 @@ export const english: Vocabulary = {
     contact, email, tell, inform, remind, chase, follow up, reply, answer, meet, discuss, agree, decide, choose, pick, compare,
     evaluate, research, assess, estimate, nominate, assign, appoint, find, get, obtain, request, grant, give, revoke, rotate,
     provision, decommission, restart, reboot, restore, archive, transfer, submit, complete, share, print, set up, run, conduct, refund,
-    talk, take, visit, send, ship, document, translate, proofread, define, finalise, finalize, coordinate, confirm, escalate`,
+    talk, take, visit, send, ship, document, translate, proofread, define, finalise, finalize, coordinate, confirm, escalate,
+    design, draw, film, produce, launch, promote`,
   software: `api*, endpoint*, method*, function*, class, classes, subclass*, constructor*, interface*, module*, package, library,
     parameter*, param, params, argument*, args, variable*, constant*, attribute*, property, properties, field*, flag, flags,
     option, options, config*, setting, settings, default*, value, values, string*, integer*, int, float*, boolean, array*, object*,
@@ -81,5 +82,6 @@ export const english: Vocabulary = {
     his, her, she, he, him, saturday*, sunday*, yesterday, tomorrow, weekend, jira, backlog, sprint, demo, github org*, slack workspace,
     google drive, shared drive, shared inbox, 1password, salesforce, notion, trello, accounts, code of conduct, dress code, dishwasher,
     fridge, heating, air condition*, door, doors, cleaning, courier, photos, manager, managers, department*, company, people,
-    consultant*, investor*, tax return, pen test, pentest, penetration test, guide, guidelines, faq, tutorial, diagram*, process for`,
+    consultant*, investor*, tax return, pen test, pentest, penetration test, guide, guidelines, faq, tutorial, diagram*, process for,
+    screencast*, podcast*, subtitles, brochure*, illustration*, artwork, brand colo*, case study, whitepaper*, price list, entrance`,
 };

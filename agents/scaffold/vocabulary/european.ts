@@ -29,7 +29,8 @@ export const german: Vocabulary = {
   changes:
     'hinzufügen, ergänzen, unterstützen, implementieren, einbauen, beheben, anzeigen, erlauben, entfernen, umbenennen',
   errands: `bestellen, kaufen, beschaffen, verlängern, kündigen, buchen, planen, organisieren, vorbereiten, beantragen, genehmigen,
-    unterschreiben, verhandeln, abstimmen, klären, einholen, einladen, schreiben, durchführen, einrichten, erneuern`,
+    unterschreiben, verhandeln, abstimmen, klären, einholen, einladen, schreiben, durchführen, einrichten, erneuern,
+    schicken, verschicken, informieren, gestalten`,
   software: `schnittstelle*, methode*, funktion, klasse*, feld, felder, wert, werte, datenbank*, abfrage*, seite, schaltfläche*,
     formular*, liste, eingabe*, ausgabe*, klick*, angezeigt, anzeige, export*, sortier*, berechn*, gerundet, speicher*, automatisch,
     fehler*, ausnahme*, absturz, stürzt, falsch*, doppelt*, zweimal, leer*, ungültig*, fehlt, abgelehnt, ignoriert, funktioniert nicht,
@@ -38,7 +39,7 @@ export const german: Vocabulary = {
     bereitschaft*, rufbereitschaft*, dienstplan*, bewerb*, stellenanzeige*, einarbeitung*, mitarbeite*, kolleg*, werkstudent*,
     betriebsrat*, geschäftsführung, buchhaltung, einkauf, rechnung*, angebot*, kosten, lizenz*, lieferant*, dienstleister*, vertrag*,
     verträge, rechtsabteilung, datenschutz*, richtlinie*, freigabe*, quartal*, jahres*, präsentation*, folien, vertrieb, büro*,
-    schreibtisch*, raum, drucker*, zugang, zugänge, zertifikat*`,
+    schreibtisch*, raum, drucker*, zugang, zugänge, zertifikat*, preisliste*, händler*, broschüre*`,
 };
 
 export const french: Vocabulary = {
