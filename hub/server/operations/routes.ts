@@ -60,7 +60,10 @@ export function routeControl(parts: Parts): Feature {
 
   /** Requests, proofs, and routes that have left the config: each is listed while it has work or is paused. */
   function otherRoutes(pending: TraceTask[]) {
-    const known = new Set(standingRoutes().flatMap(({ id }) => parts.setup.names.allOf('routes', id)));
+    const { names } = parts.setup;
+    const known = new Set(
+      standingRoutes().flatMap(({ id }) => [names.idOf('routes', id), ...names.allOf('routes', id)]),
+    );
     const tasks = pending.filter(({ queue }) => queue !== 'commands');
     const ids = new Set([...tasks.map(({ route }) => route), ...pauses.ids]);
     return [...ids]
