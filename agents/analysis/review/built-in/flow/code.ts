@@ -136,9 +136,14 @@ export class Syntax implements Code {
 const isWordCharacter = (character = ''): boolean => /[\w$]/.test(character);
 
 /** Whether the code can concern this variable at all. It spares reading most statements. */
-export function mentions({ text }: Code, key: string): boolean {
+export function mentions({ text }: Code, key: string, countsAt = (_end: number) => true): boolean {
   for (let at = text.indexOf(key); at >= 0 && key; at = text.indexOf(key, at + 1))
-    if (!isWordCharacter(text[at - 1]) && !isWordCharacter(text[at + key.length])) return true;
+    if (
+      !isWordCharacter(text[at - 1]) &&
+      !isWordCharacter(text[at + key.length]) &&
+      countsAt(at + key.length)
+    )
+      return true;
   return false;
 }
 

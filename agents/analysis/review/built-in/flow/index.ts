@@ -4,6 +4,7 @@ import { callAt, destructured, evaluate } from './evaluate.ts';
 import { assuming, scopesOfArms } from './guards.ts';
 import { elementOf } from './library.ts';
 import { isPlainName, type Language, type Scope, type Sink, within } from './scope.ts';
+import { comesBeforeStatement, Signs } from './signs.ts';
 import { scopesIn } from './statements.ts';
 import { type Hole, holesIn, isTainted, UNKNOWN, type Value } from './value.ts';
 
@@ -39,21 +40,12 @@ function childrenOf(shape: Shape): (Code | string | undefined)[] {
   }
 }
 
-/** Other names for the sinks, as `run` in `import { exec as run }` or `run = promisify(exec)`. */
-function aliasesIn(text: string, names: string): string[] {
-  const alias = new RegExp(
-    `\\b(?:${names})(?: as |: )(\\w+)|\\b(\\w+) = [\\w.(':)]{0,60}\\b(?:${names})\\)?;?$`,
-    'gm',
-  );
-  return [...text.matchAll(alias)].map(([, renamed, assigned]) => renamed ?? assigned ?? '');
-}
-
 const isChanged = ({ text, line }: Code, { added }: Scope): boolean =>
   text.split('\n').some((_, offset) => added.has(line + offset));
 
 /** Names such as `get` and `query` are everywhere. One argument rules most calls out, with no need to read the rest. */
 function mayGetUnsafeSql({ args }: ShapeOf<'call'>, scope: Scope): boolean {
-  const given = args.find(({ text }) => !/^&|^(ctx|context\.\w+\(\)|[\w.]+\.Context\(\))$/.test(text));
+  const given = args.find(({ text }) => !comesBeforeStatement(text));
   if (!given) return false;
   const value = evaluate(given.shape.is === 'pair' ? given.shape.value : given, scope);
   return [value, ...(value.fields?.values() ?? [])].some(
@@ -64,30 +56,17 @@ function mayGetUnsafeSql({ args }: ShapeOf<'call'>, scope: Scope): boolean {
 class Search {
   readonly flows: Flow[] = [];
   readonly #sinks: (Sink & { ending: RegExp })[];
-  readonly #name: RegExp;
-  /** The names of the sinks other than SQL's. */
-  readonly #direct: RegExp;
-  /** Code without a match holds no sink, and is never read. */
-  readonly #sign: RegExp;
+  readonly #signs: Signs;
 
   constructor(text: string, { sinks }: Language) {
     this.#sinks = sinks
       .filter(({ unless }) => !unless?.test(text))
       .map((sink) => ({ ...sink, ending: new RegExp(`(^|\\.)(${sink.names})$`) }));
-    const namesOf = (chosen: Sink[]) => chosen.map(({ names }) => names).join('|');
-    const sql = namesOf(sinks.filter(({ rule }) => rule === 'sql-injection'));
-    const direct = namesOf(sinks.filter(({ rule }) => rule !== 'sql-injection'));
-    const others = [direct, ...aliasesIn(text, direct)].join('|');
-    const fixedText = `\\s*(?:"[^"\\n]*"|'[^'\\n]*'|\`[^\`$]*\`)\\s*[,)]`;
-    this.#name = new RegExp(`^(?:${sql}|${others})$`);
-    this.#direct = new RegExp(`^(?:${others})$`);
-    this.#sign = new RegExp(
-      `(?<![\\w$])(?:(?:${sql})(?:<[^()\\n]*>)?\\((?!${fixedText}|\\))|(?:${others}) ?\\()`,
-    );
+    this.#signs = new Signs(text, sinks);
   }
 
   visit(code: Code | string | undefined, scope: Scope, callbackValue?: () => Value): void {
-    if (typeof code !== 'object' || !this.#sign.test(code.text)) return;
+    if (typeof code !== 'object' || !this.#signs.mayHoldSink(code.text)) return;
     const { shape } = code;
     if (shape.is === 'block') {
       const scopeAt = scopesIn(shape, scope);
@@ -105,7 +84,7 @@ class Search {
         operator === '&&' || operator === '||' ? assuming(left, operator === '&&', scope) : scope,
       );
     } else if (shape.is === 'function') {
-      if (scope.isInFunction || isChanged(code, scope))
+      if (scope.isInFunction || (this.#signs.mayHoldFlow(code.text) && isChanged(code, scope)))
         this.visit(shape.body, entering(code, shape, scope, callbackValue));
     } else if (shape.is === 'call') this.#visitCall(shape, scope);
     else for (const child of childrenOf(shape)) this.visit(child, scope);
@@ -113,7 +92,7 @@ class Search {
 
   #visitCall(shape: ShapeOf<'call'>, scope: Scope): void {
     const { name, receiver = NOTHING, args } = shape;
-    if (this.#name.test(name) && this.#sign.test(shape.key.slice(receiver.text.length)))
+    if (this.#signs.isDirectSink(name) || (this.#signs.isSqlSink(name) && mayGetUnsafeSql(shape, scope)))
       this.#check(shape, scope);
     this.visit(receiver, scope);
     const element = () => (PASSES_ELEMENTS.test(name) ? elementOf(evaluate(receiver, scope)) : UNKNOWN);
@@ -121,7 +100,6 @@ class Search {
   }
 
   #check(shape: ShapeOf<'call'>, scope: Scope): void {
-    if (!this.#direct.test(shape.name) && !mayGetUnsafeSql(shape, scope)) return;
     const call = callAt(shape, scope);
     // A value may have been tested after it was pasted in.
     const isOpen = ({ name }: Hole) => !(name && scope.lookUp(name)?.isChecked);

@@ -7,6 +7,7 @@ import {
   either,
   filledFromRequest,
   HARMLESS,
+  holesIn,
   isTainted,
   joined,
   textOf,
@@ -124,6 +125,18 @@ function after(code: Code, key: string, scope: Scope): Value | undefined {
 /** `if (!ok) return` can concern a variable that it does not name. */
 const testsFlag = ({ text }: Code): boolean => /^if ?\(?(!|not )?\w+\)? ?[:{rt]/.test(text);
 
+/** What follows a name where one of its members is only read or called. */
+const ONLY_READS = /^\.(?!append|push|add|extend|[wW]rite|put|set)/;
+
+/** A value that can do no harm needs no test, so that only a write to it matters. */
+function concerns(statement: Code, key: string, value: Value | undefined): boolean {
+  const isHarmless = value
+    ? !value.members && holesIn(value).every(({ origin }) => origin === 'harmless')
+    : isPlainName(key);
+  if (!isHarmless) return mentions(statement, key) || testsFlag(statement);
+  return mentions(statement, key, (end) => !ONLY_READS.test(statement.text.slice(end, end + 10)));
+}
+
 const scopesByBlock = new WeakMap<ShapeOf<'block'>, (place: number) => Scope>();
 
 /** The scope before each statement of a block. A variable is followed only when asked for, and only once. */
@@ -138,7 +151,7 @@ export function scopesIn(block: ShapeOf<'block'>, outer: Scope): (place: number)
     histories.set(key, history);
     for (let next = history.length - 1; next < place; next++) {
       const statement = statements[next];
-      const isConcerned = statement && (mentions(statement, key) || testsFlag(statement));
+      const isConcerned = statement && concerns(statement, key, history[next]);
       history.push(isConcerned ? after(statement, key, scopeAt(next)) : history[next]);
     }
     return history[place];
