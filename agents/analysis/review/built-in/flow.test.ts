@@ -56,6 +56,7 @@ describe('Python', () =>
       [OBJECTS, 'return pickle.loads(request.body)'],
       [OBJECTS, `raw = base64.b64decode(request.COOKIES["c"]) ¶ pickle.load(io.BytesIO(raw))`],
       [OBJECTS, 'yaml.load(request.data)'],
+      [SHELL, `os.system("head -c " + re.sub("^0", "", request.GET["size"]))`],
     ],
     [
       `q = "SELECT * FROM a WHERE b = %s" ¶ cur.execute(q, [request.GET["b"]])`,
@@ -106,6 +107,8 @@ describe('JavaScript and TypeScript', () =>
         SHELL,
         "const host = req.query.host; ¶ if (typeof host !== 'string') return; ¶ exec('ping ' + host, () => {});",
       ],
+      [SQL, 'db.query(req.body.sql);'],
+      [SQL, "let sql = 'SELECT 1 FROM a'; ¶ if (count) sql = req.body.q; ¶ db.query(sql);"],
       [SHELL, 'await run(`ls ${req.body.dir}`);'],
       [SHELL, 'sync(req.headers["x-cmd"]);'],
       [SHELL, "cp.spawn('sh', ['-c', req.body.c]);"],
@@ -134,6 +137,7 @@ describe('JavaScript and TypeScript', () =>
       "const s = req.query.s; ¶ const ok = /^\\w+$/.test(s); ¶ if (!ok) return; ¶ exec('ls ' + s);",
       "db.query(`SELECT 1 FROM a WHERE b IN (${req.body.ids.map(() => '?').join()})`, req.body.ids);",
       'User.query(req.query); ¶ User.where(req.body); ¶ cache.get(req.params.id); ¶ api.get(`/a?b=${req.query.b}`);',
+      "db.query('UPDATE a SET ' + Object.keys(req.body).filter((k) => OK.has(k)).join(' = ?, '));",
       '/a(b)/.exec(req.url); ¶ pattern.exec(req.query.a);',
       "exec('ls ' + req.query.d.replace(/[^a-z]/g, ''));",
       "exec(COMMANDS[req.query.c]); ¶ spawn('ls', [req.query.d]); ¶ exec('ls ' + name);",
@@ -170,6 +174,7 @@ describe('Java', () =>
         SHELL,
         `List<String> c = new ArrayList<>(); ¶ c.add("sh"); ¶ c.add("-c"); ¶ c.add(name); ¶ new ProcessBuilder(c).start();`,
       ],
+      [SHELL, 'String c; ¶ if ((c = http.getHeader("c")) != null) Runtime.getRuntime().exec(c);'],
       [CODE, `ScriptEngine js = manager.getEngineByName("js"); ¶ js.eval(name);`],
       [
         OBJECTS,

@@ -44,7 +44,7 @@ const KEEPS_TEXT =
 const SANITISER =
   /(?<!un|d)esc|(?<!un)quot|saniti[sz]|literal|encodeFor|clean|(?<!un)safe|secure|valid|slug|hash|digest|hex|uuid|placeholder/i;
 const NOT_TEXT =
-  /^(int|float|bool|len|length|size|count|ok|round|Number|Boolean|BigInt|Itoa|Atoi|(last)?indexOf|now|strftime|isoformat|toISOString|toFixed|ordinal|(parse|Parse|Format|get|to|as|Query|Params)(Int|Integer|Uint|Long|Float|Double|Bool|Boolean|Time)\w*|(int|long)Value)$/;
+  /^(int|float|bool|len|length|size|count|ok|round|floor|ceil|abs|min|max|valueOf|Number|Boolean|BigInt|Itoa|Atoi|(last)?indexOf|now|strftime|isoformat|toISOString|toFixed|ordinal|(parse|Parse|Format|get|to|as|Query|Params)(Int|Integer|Uint|Long|Float|Double|Bool|Boolean|Time)\w*|(int|long)Value)$/;
 /** Members of a typed object that are numbers, dates or enums more often than text. */
 const SELDOM_TEXT =
   /(^|[a-z_])(Ids?|IDs?)$|(^|_|get)(ids?|page\w*|limit|offset|age|year|amount|price|quantity)$|(count|size|num|number|date|time|status|type)$/i;
@@ -60,9 +60,10 @@ const someOf = (value: Value): Value => (holesIn(value).length > 0 ? { parts: ho
 export function memberOf(object: Value, name: string): Value {
   const known = object.fields?.get(name) ?? (/^\d+$/.test(name) ? object.items?.[Number(name)] : undefined);
   if (known) return known;
+  // A request's field that is called `size` holds whatever was sent.
+  if (isTainted(object)) return /^(length|ok)$/.test(name) ? HARMLESS : someOf(object);
   if (NOT_TEXT.test(name)) return HARMLESS;
   if (object.members) return SELDOM_TEXT.test(name) ? HARMLESS : { parts: [object.members] };
-  if (isTainted(object)) return someOf(object);
   const isFixed = holesIn(object).every(({ origin }) => origin === 'harmless');
   return isFixed || isConstantName(name) || SETTINGS.test(object.path ?? '') ? HARMLESS : UNKNOWN;
 }
@@ -137,6 +138,7 @@ function resultOfFunction({ path, args, named }: Call): Value | undefined {
   if (EMPTY_LISTS.test(path)) return listOf(first.items ?? []);
   if (BUILDERS.test(path)) return joined(args);
   if (path === 'append') return appended(first.items ? first : listOf([first]), rest);
+  if (path === 're.sub' && args[2]) return replaced(args[2], args);
   if (path === 'strings.Join') return joinedWith(first, rest[0]);
   if (path === 'String.join') return joinedWith(appended(listOf([]), rest), first);
   if (/^strings\.Replace(All)?$/.test(path)) return replaced(first, rest);
@@ -151,6 +153,8 @@ function resultOfMethod(name: string, receiver: Value, call: Call): Value | unde
   if (APPENDS.test(name) || name === 'concat') return appended(receiver, call.args);
   if (name === 'join') return isText ? joinedWith(first, receiver) : joinedWith(receiver, call.args[0]);
   if (name === 'format' && isText) return formatted(receiver, call, BRACES);
+  // What passes a filter may have passed an allow-list.
+  if (name === 'filter' && first.path !== 'Boolean') return HARMLESS;
   if (name === 'formatted') return formatted(receiver, call);
   if (/^replace(All|First)?$/.test(name)) return replaced(receiver, call.args);
   if (KEEPS_TEXT.test(name) && !receiver.members) return { parts: receiver.parts, items: receiver.items };

@@ -6,7 +6,7 @@ const LEADING = String.raw`(?:\s*(?:&\w+|ctx|context\.\w+\(\)|[\w.]+\.Context\(\
 const IS_LEADING = new RegExp(`^${LEADING}$`);
 const BUILDS_TEXT = /\$\{|\+[^+]|["']\s*%|\w %\s|\br?fr?["']|format|print|append|concat|join|write|replace/i;
 /** Calls that a request's data must not reach even as it is. */
-const TAKES_ONLY_SQL = /[eE]xec|[rR]aw|[pP]repare|[jJ]dbc|[sS]equelize|read_sql|Query|Order\(|Wrapper/;
+const TAKES_ONLY_SQL = /[eE]xec|[rR]aw|[pP]repare|[jJ]dbc|[sS]equelize|sql|Query|Order\(|Wrapper/;
 
 /** Other names for the sinks, as `run` in `import { exec as run }` or `run = promisify(exec)`. */
 function aliasesIn(text: string, names: string): string[] {

@@ -64,7 +64,10 @@ export function sqlSink({ statements, fragments, certain }: SqlCalls): Sink {
       const text = textOf(sql);
       if (STATEMENT.test(text)) return [...requestDataIn(sql), ...pastedValues(sql)];
       const isSql =
-        certain.test(path) || OTHER_SQL.test(text) || (isFragment && !sql.items && CONDITION.test(text));
+        certain.test(path) ||
+        requestDataIn(sql).some(({ name = '' }) => /sql\W*$/i.test(name)) ||
+        OTHER_SQL.test(text) ||
+        (isFragment && !sql.items && CONDITION.test(text));
       return isSql ? requestDataIn(sql) : [];
     },
   };

@@ -1,4 +1,4 @@
-import { type Code, keyOf, mentions, type ShapeOf } from './code.ts';
+import { type Code, keyOf, mentions, NOTHING, type ShapeOf } from './code.ts';
 import { callAt, destructured, evaluate, passing } from './evaluate.ts';
 import { checked, scopesOfArms, validates } from './guards.ts';
 import { APPENDS, appended, formatted } from './library.ts';
@@ -137,6 +137,26 @@ function concerns(statement: Code, key: string, value: Value | undefined): boole
   return mentions(statement, key, (end) => !ONLY_READS.test(statement.text.slice(end, end + 10)));
 }
 
+const LONGEST_UNINDEXED = 200;
+
+/** Where in a block a variable may come up. Without an index, a long block of many variables takes quadratic time. */
+function placesIn(statements: Code[]): (key: string) => number[] {
+  const all = statements.map((_, place) => place);
+  if (statements.length <= LONGEST_UNINDEXED) return () => all;
+  const byWord = new Map<string, number[]>();
+  for (const [place, { text }] of statements.entries())
+    for (const word of new Set(text.match(/[\w$]+/g))) {
+      const places = byWord.get(word);
+      if (places) places.push(place);
+      else byWord.set(word, [place]);
+    }
+  const flagTests = all.filter((place) => testsFlag(statements[place] ?? NOTHING));
+  return (key) => {
+    const word = key.match(/[\w$]+/g)?.at(-1);
+    return word ? [...new Set([...(byWord.get(word) ?? []), ...flagTests])].sort((a, b) => a - b) : all;
+  };
+}
+
 const scopesByBlock = new WeakMap<ShapeOf<'block'>, (place: number) => Scope>();
 
 /** The scope before each statement of a block. A variable is followed only when asked for, and only once. */
@@ -144,17 +164,20 @@ export function scopesIn(block: ShapeOf<'block'>, outer: Scope): (place: number)
   const known = scopesByBlock.get(block);
   if (known) return known;
   const { statements } = block;
-  const histories = new Map<string, (Value | undefined)[]>();
+  const placesOf = placesIn(statements);
+  /** For each variable, its value before the block and after each place, as far as it has been followed. */
+  const histories = new Map<string, { places: number[]; values: (Value | undefined)[] }>();
 
   function valueAt(place: number, key: string): Value | undefined {
-    const history = histories.get(key) ?? [outer.lookUp(key)];
+    const history = histories.get(key) ?? { places: placesOf(key), values: [outer.lookUp(key)] };
     histories.set(key, history);
-    for (let next = history.length - 1; next < place; next++) {
-      const statement = statements[next];
-      const isConcerned = statement && concerns(statement, key, history[next]);
-      history.push(isConcerned ? after(statement, key, scopeAt(next)) : history[next]);
+    const { places, values } = history;
+    const nextPlace = () => places[values.length - 1] ?? place;
+    while (nextPlace() < place) {
+      const [statement = NOTHING, value] = [statements[nextPlace()], values.at(-1)];
+      values.push(concerns(statement, key, value) ? after(statement, key, scopeAt(nextPlace())) : value);
     }
-    return history[place];
+    return values.findLast((_, count) => (places[count - 1] ?? -1) < place);
   }
   const scopeAt = (place: number): Scope => ({
     ...outer,

@@ -83,11 +83,7 @@ function ifAt(node: Syntax): Shape {
     condition: each.field('condition'),
     body: each.field('consequence') ?? each.part('body'),
   }));
-  const branch: Shape = { is: 'branch', arms, isExhaustive: clauses.at(-1)?.kind === 'else_clause' };
-  const first = arms[0]?.condition;
-  return first?.text.includes(':=')
-    ? { is: 'block', statements: [...first.descendants('named_expression'), node.as(branch)] }
-    : branch;
+  return { is: 'branch', arms, isExhaustive: clauses.at(-1)?.kind === 'else_clause' };
 }
 
 /** `[body for name in items]` is read as `items.map(name => body)`. */
@@ -150,11 +146,11 @@ const grammar: Grammar = {
   })),
   augmented_assignment: (node) =>
     read.assignment(node, node.part('left'), node.part('operator').text, node.part('right')),
-  if_statement: ifAt,
+  if_statement: read.withAssignments('named_expression', ifAt),
   assert_statement: read.assertion,
   break_statement: read.leaveLoop,
   try_statement: read.attempt,
-  while_statement: read.loop,
+  while_statement: read.withAssignments('named_expression', read.loop),
   for_statement: (node) =>
     read.loop(
       node,

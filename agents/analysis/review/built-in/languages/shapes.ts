@@ -84,6 +84,19 @@ export function conditional(node: Syntax): Shape {
   return { is: 'branch', arms: [first, { body: otherwise }], isExhaustive: true };
 }
 
+/** For `if` and `while`, whose condition may assign, as in `if ((a = next()) != null)`. */
+export const withAssignments =
+  (kind: string, reader: Reader): Reader =>
+  (node) => {
+    const condition = /[^=!<>]=[^=>]/.test(node.text.split(/[{\n]/, 1)[0] ?? '')
+      ? node.field('condition')
+      : undefined;
+    const assignments = condition?.descendants(kind) ?? [];
+    return assignments.length > 0
+      ? { is: 'block', statements: [...assignments, node.as(reader(node))] }
+      : reader(node);
+  };
+
 export const sequence = (node: Syntax, statements: (Code | undefined)[]): Code =>
   node.as({ is: 'block', statements: statements.filter((each) => each !== undefined) });
 
