@@ -41,7 +41,7 @@ export function addTraceReading(trace: Command): void {
   hubCommand(
     trace,
     'list [search]',
-    'list traces, newest first; search by trace id, issue, PR, commit or build',
+    'list traces, newest first; search by trace id, issue, PR, commit, build, job or URL',
   )
     .option('--project <name>', 'only this project')
     .option('--type <type>', 'only this type of event')

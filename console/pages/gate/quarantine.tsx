@@ -44,8 +44,8 @@ export function Quarantine() {
           <>
             {held.length === 0 && (
               <Empty title="No test is in quarantine" Icon={ShieldCheck}>
-                One that is still runs, but does not block merges. In a project with a gate, a developer
-                begins that in a test's history: see the <Link to={PAGES.flakyTests}>flaky tests</Link>.
+                A test in quarantine still runs, but does not block merges. A developer puts it there from its
+                history: see the <Link to={PAGES.flakyTests}>flaky tests</Link>.
               </Empty>
             )}
             <Tests title="In quarantine" tests={held} />
