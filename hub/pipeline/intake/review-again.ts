@@ -55,13 +55,13 @@ export async function reviewsOf(
  * Repeats a review's event because of the trace `cause`, once however often it is asked. The copy stands in the same
  * series, so its report takes the place of the earlier one, in the comment and in the status.
  */
-export function reviewAgain(
+export async function reviewAgain(
   parts: Parts,
   project: Project,
   event: ReviewCodeEvent,
   cause: string,
 ): Promise<Acceptance> {
-  return accept(parts, {
+  const acceptance = await accept(parts, {
     connection: event.source.connection && parts.setup.connectionName(event.source.connection),
     identity: ['again', cause, String(event.refs.pull_request?.number)],
     event: { ...event, timestamp: undefined },
@@ -72,6 +72,9 @@ export function reviewAgain(
       event.trace_id,
     ),
   });
+  // So that whoever is told of the cause can find the review too.
+  await parts.journal.caughtUp();
+  return acceptance;
 }
 
 /** For each pull request whose head is the commit. One that the hub hears of later finds the results by itself. */
