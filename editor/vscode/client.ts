@@ -1,6 +1,8 @@
 import { type ExtensionContext, workspace } from 'vscode';
 import { LanguageClient, RevealOutputChannelOn, TransportKind } from 'vscode-languageclient/node';
 
+const LONGEST_STOP_MS = 60_000;
+
 /** The server runs on VS Code's own Node.js. */
 export function createClient(context: ExtensionContext): LanguageClient {
   const options = {
@@ -17,4 +19,11 @@ export function createClient(context: ExtensionContext): LanguageClient {
     { module: context.asAbsolutePath('server/server.mjs'), transport: TransportKind.ipc, options },
     { documentSelector: [{ scheme: 'file' }], revealOutputChannelOn: RevealOutputChannelOn.Never },
   );
+}
+
+/** The library's own restart fails on a server that is still starting, or that takes two seconds to stop. */
+export async function restart(client: LanguageClient): Promise<void> {
+  await client.start();
+  await client.stop(LONGEST_STOP_MS);
+  await client.start();
 }

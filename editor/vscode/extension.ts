@@ -3,7 +3,7 @@ import { messageOf } from '../../schemas/errors.ts';
 import { UserIsActive } from '../protocol.ts';
 import { Account } from './account.ts';
 import { Builds } from './builds.ts';
-import { createClient } from './client.ts';
+import { createClient, restart } from './client.ts';
 import { showMenu } from './menu.ts';
 import { Panel } from './panel/panel.ts';
 import { CommitTags } from './proposals/commit-tags.ts';
@@ -29,6 +29,11 @@ export async function activate(context: ExtensionContext): Promise<void> {
     await session.begin();
   }
 
+  function noteActivity(): void {
+    if (client.isRunning())
+      client.sendNotification(UserIsActive).catch((error: unknown) => client.info(messageOf(error)));
+  }
+
   const actions: Record<string, () => unknown> = {
     menu: () => showMenu(account.status, builds.current),
     signIn: () => signIn(account),
@@ -52,11 +57,9 @@ export async function activate(context: ExtensionContext): Promise<void> {
     parts.tags,
     showInStatusBar(account, builds),
     ...Object.entries(actions).map(([name, act]) => commands.registerCommand(`signalbox.${name}`, act)),
-    workspace.onDidGrantWorkspaceTrust(() => client.restart()),
-    window.onDidChangeWindowState(({ focused, active }) => {
-      if (focused && active && client.isRunning())
-        client.sendNotification(UserIsActive).catch((error: unknown) => client.info(messageOf(error)));
-    }),
+    workspace.onDidGrantWorkspaceTrust(() => restart(client)),
+    window.onDidChangeWindowState(({ focused, active }) => focused && active && noteActivity()),
+    window.onDidChangeActiveTextEditor(noteActivity),
   );
   stop = () => client.stop();
   await client.start();

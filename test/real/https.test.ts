@@ -1,10 +1,10 @@
-import { execFileSync } from 'node:child_process';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { request } from 'node:https';
 import { join } from 'node:path';
 import type { TLSSocket } from 'node:tls';
 import { beforeAll, expect, test } from 'vitest';
 import { alert } from '../support/alerts.ts';
+import { issueCertificate } from '../support/certificates.ts';
 import { signalbox } from '../support/cli.ts';
 import { SECRET, TestHub } from '../support/hub.ts';
 import { freePort, scratchDir } from '../support/scratch.ts';
@@ -19,12 +19,6 @@ const tlsOf = (cert: string, key = cert) => ({
   certFile: join(dir, `${cert}.crt`),
   keyFile: join(dir, `${key}.key`),
 });
-
-function issue(name: string, signer?: string, subject = name) {
-  const signed = signer ? `-CA ${signer}.crt -CAkey ${signer}.key -addext subjectAltName=IP:127.0.0.1` : '';
-  const command = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=${subject} -keyout ${name}.key -out ${name}.crt ${signed}`;
-  execFileSync('openssl', command.trim().split(' '), { cwd: dir, stdio: 'pipe' });
-}
 
 function ask(url: string, { as = '', token = hub.token, body = undefined as object | undefined } = {}) {
   const options = {
@@ -49,8 +43,8 @@ function ask(url: string, { as = '', token = hub.token, body = undefined as obje
 
 beforeAll(async () => {
   dir = scratchDir();
-  for (const name of ['ca', 'stranger']) issue(name);
-  for (const name of ['hub', 'ada']) issue(name, 'ca');
+  for (const name of ['ca', 'stranger']) issueCertificate(dir, name);
+  for (const name of ['hub', 'ada']) issueCertificate(dir, name, 'ca');
   const [listen, hooksListen] = [`127.0.0.1:${await freePort()}`, `127.0.0.1:${await freePort()}`];
   [main, hooks] = [`https://${listen}`, `https://${hooksListen}`];
   hub = await TestHub.start({
@@ -98,7 +92,7 @@ test('commands work on this machine with no certificate, and elsewhere with one'
 });
 
 test('a renewed certificate is served without a restart, and clients are still checked', async () => {
-  issue('hub', 'ca', 'renewed');
+  issueCertificate(dir, 'hub', 'ca', 'renewed');
   await expect
     .poll(() => ask(`${main}/api/me`, { as: 'ada' }))
     .toMatchObject({ status: 200, server: 'renewed' });

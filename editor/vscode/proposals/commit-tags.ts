@@ -6,6 +6,7 @@ type Changes = { uri: Uri }[];
 /** What is used of the API of VS Code's Git extension. */
 interface Repository {
   inputBox: { value: string };
+  status(): Promise<void>;
   state: {
     HEAD?: { commit?: string };
     indexChanges: Changes;
@@ -56,6 +57,10 @@ export class CommitTags {
       // The first line stays free for the subject.
       inputBox.value = isWanted ? `${rest}${/\n\[MCP:\w+\]$/.test(rest) ? '\n' : '\n\n'}${tag}` : rest;
     }
+    setOffered(true);
+    // Until then, git would not know of a new file.
+    await repository.status();
+
     const reconsider = () => {
       setOffered(plans.some((plan) => isUncommitted(plan, repository)));
       if (isOffered || state.HEAD?.commit === head) return;
@@ -71,7 +76,7 @@ export class CommitTags {
       }),
     );
     this.#followers.add(follower);
-    setOffered(true);
+    reconsider();
     return true;
   }
 
