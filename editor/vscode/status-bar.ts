@@ -10,7 +10,7 @@ const at = (commit: string | undefined) => (commit ? ` at ${shortCommit(commit)}
 
 /** In a sentence, what the hub or the branch's build is at. */
 export function describe(hub: HubStatus, branch: BranchStatus | undefined): string {
-  if (!workspace.isTrusted) return 'Only the built-in checks run until you trust this workspace';
+  if (!workspace.isTrusted) return 'Only the local checks run until you trust this workspace';
   if (hub.state === 'signed_out') return 'Local checks are on. Sign in to a hub for builds and suggestions';
   if (hub.state !== 'connected') return `Local checks are on. ${hub.reason}`;
   if (!branch?.branch) return `Signed in to ${hub.url}. No branch is checked out`;
