@@ -204,7 +204,7 @@ run('${TOKEN}');
     });
     const inPublic: any = { diff, refs: { pull_request: { number: 1 } } };
     expect(await review.run(inPublic, toolHub(model(2)))).toMatchObject({
-      title: 'Nothing found in 1 changed file',
+      title: 'Nothing found in 1 changed file; not all was checked',
       all_clear: true,
     });
   });

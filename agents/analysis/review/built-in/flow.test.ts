@@ -56,7 +56,7 @@ describe('Python', () =>
       [OBJECTS, 'return pickle.loads(request.body)'],
       [OBJECTS, `raw = base64.b64decode(request.COOKIES["c"]) ¶ pickle.load(io.BytesIO(raw))`],
       [OBJECTS, 'yaml.load(request.data)'],
-      [SHELL, `os.system("head -c " + re.sub("^0", "", request.GET["size"]))`],
+      [SHELL, `os.system("head -c " + re.sub("^(0|-)", "", request.GET["size"]))`],
     ],
     [
       `q = "SELECT * FROM a WHERE b = %s" ¶ cur.execute(q, [request.GET["b"]])`,

@@ -31,7 +31,7 @@ export function checkBuiltIn(source: Source, packs: readonly string[]): BuiltInR
     unchecked: cause && `checked line by line only: ${cause}`,
   });
   if (!hasParser(path)) return byLine();
-  if (text === undefined) return byLine();
+  if (text === undefined) return byLine('its whole text could not be had');
   if (text.length > LONGEST_FILE) return byLine('too large to parse');
   const script = scriptIn(path, text);
   if (!script) return byLine('no parser for its script’s language');

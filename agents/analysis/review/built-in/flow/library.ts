@@ -113,7 +113,7 @@ function replaced(text: Value, [pattern, replacement = HARMLESS]: Value[]): Valu
         ),
       ).parts,
     };
-  const removesDanger = /\[\^|\\[WD]|['";&|\0]/.test(sought);
+  const removesDanger = /\[\^|\\[WD]|['";\0]/.test(sought);
   return removesDanger && textOf(text).startsWith('\0') ? HARMLESS : { parts: text.parts };
 }
 
