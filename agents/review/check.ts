@@ -27,6 +27,10 @@ export async function checkChange(event: ReviewCodeEvent, rules: Rules, hub: Hub
   const [review, excerpt] = [new Review(rules), new Excerpt()];
   const outcome = { review, excerpt, context, linters: [...linters.names] };
   review.gaps.push(...linters.gaps);
+  if (context?.has_older_uploads) {
+    const reason = 'the commit has too many, so its older uploads were not read; send several files in one';
+    review.gaps.push({ file: 'SARIF uploads', reason, isUnread: false });
+  }
   try {
     for await (const changed of changesOf(event, rules, hub)) {
       const { findings, gaps } = await linters.on(changed.file.path);

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { TestRepository } from '../../test/support/git.ts';
 import { repositoryAnswers, toolHub } from '../../test/support/tool-hub.ts';
 import review from './index.ts';
-import { rebased, rebaseFor } from './lint-paths.ts';
+import { renamed, renamingFor } from './lint-paths.ts';
 
 const PATHS = ['index.js', 'a/index.js', 'a/only.js', 'b/main.go', 'c/main.go', 'c/db.go'];
 
@@ -18,8 +18,14 @@ test.each([
   [['../a/only.js'], undefined, ['a/only.js']],
   [['dist/index.js'], undefined, undefined],
 ])('a linter’s %j, with the folder %s, are %j', (files, folder, paths) => {
-  const rebase = rebaseFor(files, PATHS, folder);
-  expect(rebase && files.map((file) => rebased(file, rebase))).toEqual(paths);
+  const renaming = renamingFor(files, PATHS, folder);
+  expect(renaming && files.map((file) => renamed(file, renaming))).toEqual(paths);
+});
+
+test('twenty thousand files of one name are not compared each with each', () => {
+  const paths = Array.from({ length: 20_000 }, (_, each) => `packages/${each}/index.js`);
+  const files = paths.map((path) => `/ci/${path}`);
+  expect(renamingFor(files, paths)).toEqual({ strip: '/ci/', add: '' });
 });
 
 test('what a linter did not check is named, and no line number of a merge is trusted where the target has moved', async () => {
@@ -48,7 +54,7 @@ test('what a linter did not check is named, and no line number of a merge is tru
   ];
   const hub = toolHub({
     ...repositoryAnswers(repo.hub, commit),
-    review_context: () => ({ has_gate: true, lint_runs, accepted: [], quoted: [] }),
+    review_context: () => ({ has_gate: true, lint_runs, has_older_uploads: true, accepted: [], quoted: [] }),
   });
   const report: any = await review.run(
     { refs: { commit, pull_request: { number: 1, target_branch: 'main' } } } as any,
@@ -58,8 +64,8 @@ test('what a linter did not check is named, and no line number of a merge is tru
     { file: 'still.txt', line: 2, message: 'See still.txt (merged `R`)' },
   ]);
   expect(report.evidence[0].items).toEqual(
-    [/crashed.*finish/, /lost.*folder/, /moved.*line numbers/, /unread.*could not read/].map((text) =>
-      expect.stringMatching(text),
+    [/crashed.*finish/, /lost.*folder/, /older uploads/, /moved.*line numbers/, /unread.*could not read/].map(
+      (text) => expect.stringMatching(text),
     ),
   );
 });

@@ -5,7 +5,7 @@ import { stemOf } from '../../text/paths.ts';
 import type { Gap } from '../analysis/review/index.ts';
 import type { Hub } from '../kit/agent.ts';
 import { unlessRefused } from '../kit/optional.ts';
-import { type Rebase, rebased, rebaseFor } from './lint-paths.ts';
+import { type Renaming, renamed, renamingFor } from './lint-paths.ts';
 
 type Run = ToolResult<'review_context'>['lint_runs'][number];
 
@@ -16,7 +16,7 @@ const LONGEST_NAME = 255;
 const MOST_COMPARED = 100;
 
 /** What one run says of one file. */
-interface Word {
+interface FileReport {
   run: Run;
   findings: Finding[];
   isUnread?: boolean;
@@ -32,7 +32,7 @@ export class Linters {
   readonly gaps: Gap[] = [];
   /** Those whose results could be used. */
   readonly names = new Set<string>();
-  readonly #byPath = new Map<string, Word[]>();
+  readonly #byPath = new Map<string, FileReport[]>();
   #compared = 0;
 
   private constructor(
@@ -53,10 +53,10 @@ export class Linters {
 
     for (const run of runs) {
       const files = filesOf(run);
-      const rebase = rebaseFor(files, listing?.paths ?? [], run.folder);
-      if (rebase) linters.#take(run, rebase);
+      const renaming = renamingFor(files, listing?.paths ?? [], run.folder);
+      if (renaming) linters.#take(run, renaming);
       if (run.has_failed) linters.gaps.push(gap(run.linter, 'it did not finish'));
-      else if (rebase || files.size === 0) linters.names.add(run.linter);
+      else if (renaming || files.size === 0) linters.names.add(run.linter);
       else
         linters.gaps.push(
           gap(run.linter, 'its files could not be told in the repository; upload it with `folder`'),
@@ -67,11 +67,11 @@ export class Linters {
 
   /** All that they found in a file, and what they could not check there. */
   async on(path: string): Promise<{ findings: Finding[]; gaps: Gap[] }> {
-    const words = this.#byPath.get(path) ?? [];
-    const hasMoved = words.some(({ run }) => run.is_of_merge) && (await this.#mayDifferInMerge(path));
+    const reports = this.#byPath.get(path) ?? [];
+    const hasMoved = reports.some(({ run }) => run.is_of_merge) && (await this.#mayDifferInMerge(path));
     const findings = new Map<string, Finding>();
     const gaps: Gap[] = [];
-    for (const { run, isUnread, findings: found } of words) {
+    for (const { run, isUnread, findings: found } of reports) {
       if (isUnread) gaps.push(gap(path, `${run.linter} could not read it`));
       else if (run.is_of_merge && hasMoved)
         gaps.push(
@@ -83,22 +83,22 @@ export class Linters {
     return { findings: [...findings.values()], gaps };
   }
 
-  #take(run: Run, rebase: Rebase): void {
-    const wordOn = (path: string): Word => {
-      const words = this.#byPath.get(path) ?? [];
-      const last = words.at(-1);
+  #take(run: Run, renaming: Renaming): void {
+    const reportOn = (path: string): FileReport => {
+      const reports = this.#byPath.get(path) ?? [];
+      const last = reports.at(-1);
       if (last?.run === run) return last;
-      const word = { run, findings: [] };
-      this.#byPath.set(path, [...words, word]);
-      return word;
+      const report = { run, findings: [] };
+      this.#byPath.set(path, [...reports, report]);
+      return report;
     };
     for (const { file: given, message, rule, ...rest } of run.results) {
-      const file = rebased(given, rebase);
+      const file = renamed(given, renaming);
       if (file === undefined) continue;
       // Strangers may read it, and the build machine's folders are not their business.
-      const text = rebase.strip.length > 1 ? message.replaceAll(rebase.strip, rebase.add) : message;
+      const text = renaming.strip.length > 1 ? message.replaceAll(renaming.strip, renaming.add) : message;
       const source = rule ? `${run.linter} \`${rule}\`` : run.linter;
-      wordOn(file).findings.push({
+      reportOn(file).findings.push({
         ...rest,
         file,
         rule: rule ?? run.linter,
@@ -106,8 +106,8 @@ export class Linters {
         origin: 'repository',
       });
     }
-    for (const file of run.unread.flatMap((each) => rebased(each, rebase) ?? []))
-      wordOn(file).isUnread = true;
+    for (const file of run.unread.flatMap((each) => renamed(each, renaming) ?? []))
+      reportOn(file).isUnread = true;
   }
 
   async #mayDifferInMerge(path: string): Promise<boolean> {

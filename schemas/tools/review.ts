@@ -18,6 +18,7 @@ export const reviewTools = {
           LintRun.extend({ is_of_merge: z.boolean().describe('It saw the commit merged into its target') }),
         )
         .describe("Of each job's newest build"),
+      has_older_uploads: z.boolean().describe('The commit has more uploads than were read'),
       accepted: z.array(z.object({ id: z.string(), user: z.string() })).describe('By `/signalbox accept ID`'),
       quoted: z.array(TraceId).describe('The traces whose text is in this answer'),
     }),

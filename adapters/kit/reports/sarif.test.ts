@@ -90,3 +90,13 @@ test('a log that PowerShell saved reads the same, and other JSON is refused', ()
   for (const text of ['', '[]', '{"version":"1.0.0","runs":[]}', '{"version":"2.1.0","runs":[]}'])
     expect(() => readSarif(Buffer.from(text))).toThrow(/empty|SARIF/);
 });
+
+test('long texts that all results share are not read again for each', () => {
+  const long = 'a '.repeat(2 ** 20);
+  const { results } = read({
+    tool: { driver: { name: 'lint', rules: [{ id: long, shortDescription: { text: long } }] } },
+    results: Array(2000).fill({ ruleIndex: 0, locations: at({ uri: 'a.py' }) }),
+  });
+  expect(results).toHaveLength(2000);
+  expect(results[0]).toMatchObject({ rule: `${long.slice(0, 99)}…`, message: `${long.slice(0, 399)}…` });
+});

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { BadInput } from '../../../schemas/errors.ts';
 import type { LintRun } from '../../../schemas/lint-run.ts';
 import type { Severity } from '../../../schemas/report.ts';
-import { oneLine } from '../../../text/wording.ts';
+import { clip, oneLine } from '../../../text/wording.ts';
 import { readAs, readJson } from '../payload/json.ts';
 
 /** Linters write null for what the standard wants left out. */
@@ -72,8 +72,11 @@ const ABSOLUTE = /^(\/|[a-z][\w+.-]*:)/i;
 const DEEPEST_BASE = 5;
 const LONGEST_PATH = 4096;
 
+/** Every result may point to the same rule or folder, so only the start of a long text is looked at. */
+const startOf = (text: string, limit: number) => oneLine(clip(text, 2 * limit), limit);
+
 function uriOf(run: Run, { uri, uriBaseId }: z.infer<typeof Artifact>, depth = 0): string {
-  const own = uri?.replaceAll('\\', '/') ?? '';
+  const own = uri?.slice(0, LONGEST_PATH + 1).replaceAll('\\', '/') ?? '';
   const base = uriBaseId && depth < DEEPEST_BASE ? run.originalUriBaseIds?.[uriBaseId] : undefined;
   const folder = base && !ABSOLUTE.test(own) ? uriOf(run, base, depth + 1) : '';
   return folder === '' ? own : `${folder.replace(/\/$/, '')}/${own}`;
@@ -115,8 +118,9 @@ function resultsOf(run: Run): LintRun['results'] {
 
     const { text, id: name, arguments: values } = result.message ?? {};
     const template = name && (rule?.messageStrings?.[name] ?? component.globalMessageStrings?.[name])?.text;
-    const message = oneLine(text || template || rule?.shortDescription?.text || 'No message', 2000)
-      .replace(/\{(\d{1,2})\}/g, (placeholder, index) => oneLine(values?.[Number(index)] ?? placeholder))
+    const fillings = values?.map((value) => oneLine(value));
+    const message = startOf(text || template || rule?.shortDescription?.text || 'No message', 2000)
+      .replace(/\{(\d{1,2})\}/g, (placeholder, index) => fillings?.[Number(index)] ?? placeholder)
       // A link to one of the result's further locations.
       .replace(/\[([^[\]]{1,200})\]\(\d+\)/g, '$1');
     const { startLine, endLine } = result.locations?.[0]?.physicalLocation?.region ?? {};
@@ -126,8 +130,8 @@ function resultsOf(run: Run): LintRun['results'] {
       line,
       end_line: endLine && endLine > line ? endLine : undefined,
       severity: SEVERITIES.get(level) ?? 'warning',
-      rule: oneLine(id ?? rule?.id ?? '', 100) || undefined,
-      message: oneLine(message, 400),
+      rule: startOf(id ?? rule?.id ?? '', 100) || undefined,
+      message: startOf(message, 400),
     };
   });
 }

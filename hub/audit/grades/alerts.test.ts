@@ -90,3 +90,8 @@ test("a notification's alerts must agree", () => {
   expect(gradeOf([ROLLBACK], [resolved(25), resolved(26, { pod: 'b' })], { alerts })).toBe('right');
   expect(gradeOf([ROLLBACK], [resolved(25), resolved(200, { pod: 'b' })], { alerts })).toBeUndefined();
 });
+
+test('a notification about ten thousand pods is scored without comparing each with each', () => {
+  const pods = (more = {}) => Array.from({ length: 10_000 }, (_, pod) => alert({ pod: `${pod}`, ...more }));
+  expect(gradeOf([ROLLBACK], [told(25, pods({ ended: 25 }))], { alerts: pods() })).toBe('right');
+});

@@ -6,7 +6,7 @@ import type { Alert, DeploymentEvent, IncidentEvent } from '../../../schemas/eve
 import { RECOVERY } from '../../../schemas/grades.ts';
 import type { Report } from '../../../schemas/report.ts';
 import { isSameCommit } from '../../../text/wording.ts';
-import type { Finding, Told } from './later.ts';
+import type { Judgement, Reported } from './later.ts';
 
 const MINUTE = 60_000;
 /** An alert that ends sooner after a rollback was ending already, and one that ends later may have by itself. */
@@ -29,7 +29,7 @@ export interface BlamedAlert {
   /** Of the blamed service's project, in any order. */
   deployments: DeploymentEvent[];
   /** Notifications that came after this one. */
-  later: Told<IncidentEvent>[];
+  later: Reported<IncidentEvent>[];
   /** `later` has all that came until then. */
   heardUntil: number;
 }
@@ -85,55 +85,68 @@ const windowOf = ({ expression = '' }: Alert): number =>
     .map((parts) => parts.reduce((sum, [, count, unit = '']) => sum + Number(count) * (UNITS[unit] ?? 0), 0))
     .reduce((longest, each) => Math.max(longest, each), 0);
 
-const recoveryIn = ({ reports }: Told): number | undefined =>
+const recoveryIn = ({ reports }: Reported): number | undefined =>
   reports
     .flatMap(({ report }) => report.evidence.flatMap(({ marks = [] }) => marks))
     .find(({ label }) => label === RECOVERY)?.time;
 
-function scoreOne(blamed: BlamedAlert, alert: Alert): Finding | undefined {
+/** What a later notification says of one alert. */
+interface Update {
+  notification: Reported;
+  isOver: boolean;
+  began: number;
+  firedUntil: number;
+}
+
+/** By the alert's labels, since a notification can hold thousands. */
+function updatesIn(later: BlamedAlert['later']): Map<string, Update[]> {
+  const updates = new Map<string, Update[]>();
+  for (const notification of later)
+    for (const { labels, status, starts_at = '', ends_at = '' } of notification.event.alerts) {
+      const isOver = status === 'resolved';
+      const firedUntil = isOver ? Date.parse(ends_at) : timeOf(notification.event);
+      const update = { notification, isOver, began: Date.parse(starts_at), firedUntil };
+      const key = stringify(labels);
+      if (!updates.get(key)?.push(update)) updates.set(key, [update]);
+    }
+  return updates;
+}
+
+function scoreOne(blamed: BlamedAlert, alert: Alert, heard: Update[] = []): Judgement | undefined {
   const rollback = rollbackOf(blamed, alert);
   const began = Date.parse(alert.starts_at ?? '');
   if (!rollback || !(began < rollback.time)) return undefined;
 
-  const labels = stringify(alert.labels);
-  const heard = blamed.later.flatMap((told) =>
-    told.event.alerts
-      .filter((each) => stringify(each.labels) === labels)
-      .map((each) => ({
-        told,
-        isOver: each.status === 'resolved',
-        began: Date.parse(each.starts_at ?? ''),
-        firedUntil: each.status === 'resolved' ? Date.parse(each.ends_at ?? '') : timeOf(told.event),
-      })),
-  );
   const own = heard.filter((each) => each.began === began);
 
   const deadline = rollback.time + OUTLASTS + windowOf(alert);
   const lasting = deadline <= rollback.until && own.find(({ firedUntil }) => firedUntil > deadline);
   if (lasting) {
     const why = 'The blamed release was rolled back, and the alert still fired more than an hour later.';
-    return { grade: 'wrong', why, evidence: lasting.told.event.trace_id };
+    return { grade: 'wrong', why, evidence: lasting.notification.event.trace_id };
   }
 
   const end = own.find(({ isOver }) => isOver);
   if (!end || !rollback.isExact) return undefined;
-  const { firedUntil: ended, told } = end;
+  const { firedUntil: ended, notification } = end;
   const delay = ended - rollback.time;
   const isPrompt = delay >= TAKES_EFFECT.from && delay <= TAKES_EFFECT.to && ended < rollback.until;
-  const hadRecovered = (recoveryIn(told) ?? Number.POSITIVE_INFINITY) * 1000 < rollback.time - MINUTE;
+  const hadRecovered = (recoveryIn(notification) ?? Number.POSITIVE_INFINITY) * 1000 < rollback.time - MINUTE;
   const quietUntil = ended + STAYS_AWAY;
   const staysAway =
     blamed.heardUntil >= quietUntil && !heard.some((each) => each.began > began && each.began < quietUntil);
   if (!isPrompt || hadRecovered || !staysAway) return undefined;
   const why = 'The alert ended within 15 minutes of rolling back the blamed release, and stayed away.';
-  return { grade: 'right', why, evidence: told.event.trace_id };
+  return { grade: 'right', why, evidence: notification.event.trace_id };
 }
 
 /** A notification's alerts must all tell the same story. */
-export function byRollback(blamed: BlamedAlert): Finding | undefined {
+export function byRollback(blamed: BlamedAlert): Judgement | undefined {
   const [alert, ...others] = blamed.event.alerts.filter(({ status }) => status === 'firing');
-  const finding = alert && scoreOne(blamed, alert);
-  return finding && others.every((each) => scoreOne(blamed, each)?.grade === finding.grade)
-    ? finding
+  const updates = updatesIn(blamed.later);
+  const scoreOf = (each: Alert) => scoreOne(blamed, each, updates.get(stringify(each.labels)));
+  const judgement = alert && scoreOf(alert);
+  return judgement && others.every((each) => scoreOf(each)?.grade === judgement.grade)
+    ? judgement
     : undefined;
 }

@@ -7,7 +7,7 @@ import { isSameCommit } from '../../../text/wording.ts';
 import { type Build, isAfter } from '../../store/test-history/build.ts';
 import { makesGood } from '../../store/test-history/flakes.ts';
 import type { Ledger } from '../../store/test-history/ledger.ts';
-import type { Finding } from './later.ts';
+import type { Judgement } from './later.ts';
 
 /** As in triage, the third failure running is no flake. */
 const RERUNS_OF_A_BREAK = 2;
@@ -48,9 +48,9 @@ export function byProof(
   { event, report }: FailedBuild,
   proof: Report,
   evidence: string,
-): Finding | undefined {
-  const right = (why: string): Finding => ({ grade: 'right', why, evidence });
-  const wrong = (why: string): Finding => ({ grade: 'wrong', why, evidence });
+): Judgement | undefined {
+  const right = (why: string): Judgement => ({ grade: 'right', why, evidence });
+  const wrong = (why: string): Judgement => ({ grade: 'wrong', why, evidence });
   if (proof.verdict === 'flaky') {
     const why = 'A proof saw the test both pass and fail on the same code.';
     if (blames(report)) return wrong(why);
@@ -80,7 +80,7 @@ export function byProof(
 }
 
 /** Only the very same code counts: a pass on another commit may be a fix. */
-export function byReruns(failed: FailedBuild): Finding | undefined {
+export function byReruns(failed: FailedBuild): Judgement | undefined {
   const { report, ledger, build } = failed;
   const rebuilds = ledger.rebuildsOf(build);
   const reruns = rebuilds.filter((other) => isAfter(other, build));
@@ -105,7 +105,7 @@ export function byReruns(failed: FailedBuild): Finding | undefined {
 type ReadLog = (range: { after: string; rev: string }) => Promise<Commit[] | undefined>;
 
 /** A revert counts only if it was all that lay between the failure and its end. */
-export async function byRevert(failed: FailedBuild, readLog: ReadLog): Promise<Finding | undefined> {
+export async function byRevert(failed: FailedBuild, readLog: ReadLog): Promise<Judgement | undefined> {
   const { report, ledger, build } = failed;
   if (!blames(report) || report.suspects.length === 0) return undefined;
 

@@ -16,7 +16,7 @@ import type { TestHistory } from '../../store/test-history/history.ts';
 import { Commits } from '../chains/commits.ts';
 import { byRollback } from './alerts.ts';
 import { byProof, byReruns, byRevert } from './builds.ts';
-import { type Finding, isNews, readTold, type Told } from './later.ts';
+import { isNews, type Judgement, type Reported, readReported } from './later.ts';
 
 export interface Parts {
   setup: Setup;
@@ -34,10 +34,10 @@ async function find(
   { setup, index, journal }: Parts,
   project: string | undefined,
   filter: TraceFilter,
-): Promise<Told[]> {
+): Promise<Reported[]> {
   const found = index.traces.find({ ...filter, projects: setup.names.allOf('projects', project ?? '') });
-  const told = await Promise.all(found.map(({ trace }) => readTold(journal, trace)));
-  return told.filter((each) => each !== undefined);
+  const reported = await Promise.all(found.map(({ trace }) => readReported(journal, trace)));
+  return reported.filter((each) => each !== undefined);
 }
 
 /** The reference that the traces have which could score an answer to this event. */
@@ -56,7 +56,7 @@ async function proofsOf(parts: Parts, event: TestResultEvent) {
     JSON.stringify([build?.job, build?.number, build?.attempt, tests?.failures.map(({ name }) => name)]);
   const found = await find(parts, event.project, { refs: [commit], agent: PROVER, limit: MOST_PROOFS });
   return found
-    .filter((told) => told.event.type === 'test_result' && nameOf(told.event) === nameOf(event))
+    .filter((reported) => reported.event.type === 'test_result' && nameOf(reported.event) === nameOf(event))
     .flatMap(({ event: { trace_id }, reports }) =>
       reports.filter(({ agent }) => agent === PROVER).map(({ report }) => ({ report, trace_id })),
     );
@@ -74,7 +74,7 @@ async function afterBuild(
   { sequence, time }: IndexedTrace,
   event: TestResultEvent,
   { agent, report }: RecordOf<'report'>,
-): Promise<Finding | undefined> {
+): Promise<Judgement | undefined> {
   const ledger = await history.ledgerOf(event.project, { since: time - REMEMBERED_MS });
   const [build] = ledger.buildsWith([sequence]);
   if (!build || build.isAborted || event.result !== 'failed') return undefined;
@@ -82,15 +82,15 @@ async function afterBuild(
 
   // A proof is no evidence for itself.
   const proofs = agent === PROVER ? [] : await proofsOf(parts, event);
-  const findings = [
+  const judgements = [
     ...proofs.map((proof) => byProof(failed, proof.report, proof.trace_id)),
     byReruns(failed),
   ];
   const readLog = (range: object) => new Commits(parts, new Set()).log({ event }, { ...range, limit: 2 });
   return (
-    findings.find((finding) => finding && !finding.isOpen) ??
+    judgements.find((judgement) => judgement && !judgement.isOpen) ??
     (hasPassedSince(parts, event, time) ? await byRevert(failed, readLog) : undefined) ??
-    findings.find(Boolean)
+    judgements.find(Boolean)
   );
 }
 
@@ -99,12 +99,12 @@ async function afterAlert(
   { sequence }: IndexedTrace,
   event: IncidentEvent,
   report: Report,
-): Promise<Finding | undefined> {
+): Promise<Judgement | undefined> {
   const { project = event.project, service } = report.cause ?? {};
   const named = service === undefined ? [] : [refOf(parts.keyring, 'service', service)];
   const deployed = async (refs: string[], side: Partial<TraceFilter>) =>
     (await find(parts, project, { type: 'deployment', refs, limit: MOST_DEPLOYMENTS, ...side })).flatMap(
-      (told) => (told.event.type === 'deployment' ? told.event : []),
+      (reported) => (reported.event.type === 'deployment' ? reported.event : []),
     );
   const around = async (refs: string[]) => {
     const after = await deployed(refs, { after: sequence, oldestFirst: true });
@@ -119,7 +119,8 @@ async function afterAlert(
   const filter = { type: 'incident_analysis', refs, after: sequence, oldestFirst: true };
   const found = await find(parts, event.project, { ...filter, limit: MOST_NOTIFICATIONS });
   const later = found.filter(
-    (told): told is Told<IncidentEvent> => isNews(told) && told.event.type === 'incident_analysis',
+    (reported): reported is Reported<IncidentEvent> =>
+      isNews(reported) && reported.event.type === 'incident_analysis',
   );
   const last = found[MOST_NOTIFICATIONS - 1]?.event;
   const heardUntil = last ? Date.parse(last.timestamp) : Date.now();
@@ -132,7 +133,7 @@ export async function whatFollowed(
   history: TestHistory,
   event: Event,
   answer: RecordOf<'report'>,
-): Promise<Finding | undefined> {
+): Promise<Judgement | undefined> {
   const trace = parts.index.traces.get(event.trace_id);
   if (trace && event.type === 'test_result') return afterBuild(parts, history, trace, event, answer);
   if (trace && event.type === 'incident_analysis') return afterAlert(parts, trace, event, answer.report);

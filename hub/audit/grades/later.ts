@@ -7,7 +7,7 @@ import { fullestEventIn } from '../../store/journal/run-record.ts';
 import { unlessDamaged } from '../../store/test-history/reader.ts';
 
 /** What later events show about an answer. */
-export interface Finding {
+export interface Judgement {
   grade: Score;
   /** In the hub's own words: a score outlasts the erasure of its evidence. */
   why: string;
@@ -18,17 +18,20 @@ export interface Finding {
 }
 
 /** An event, and what agents said about it. */
-export interface Told<Of extends Event = Event> {
+export interface Reported<Of extends Event = Event> {
   event: Of;
   reports: RecordOf<'report'>[];
 }
 
 /** Nothing for a trace that is gone or damaged. */
-export async function readTold(journal: Pick<Journal, 'read'>, trace: string): Promise<Told | undefined> {
+export async function readReported(
+  journal: Pick<Journal, 'read'>,
+  trace: string,
+): Promise<Reported | undefined> {
   const records = (await unlessDamaged(journal.read(trace, ['event', 'dispatch', 'report']))) ?? [];
   const event = fullestEventIn(records);
   return event && { event, reports: ofKind(records, 'report') };
 }
 
 /** Leaves out the copies that a person has handed to another agent. */
-export const isNews = ({ event }: Told): boolean => !isAskedFor(event);
+export const isNews = ({ event }: Reported): boolean => !isAskedFor(event);

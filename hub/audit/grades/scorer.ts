@@ -6,7 +6,7 @@ import type { IndexedAnswer } from '../../store/index/answers.ts';
 import { answerFactsOf, recordGrade } from '../../store/journal/grades.ts';
 import type { TestHistory } from '../../store/test-history/history.ts';
 import { awaitedRef, type Parts as EvidenceParts, whatFollowed } from './evidence.ts';
-import { readTold } from './later.ts';
+import { readReported } from './later.ts';
 
 export interface Parts extends EvidenceParts {
   ownership: Ownership;
@@ -63,9 +63,9 @@ export class Scorer {
     const unread = index.answers.someUnread(READ_AT_ONCE);
     await Promise.all(
       unread.map(async (answer) => {
-        const told = await readTold(journal, answer.trace);
-        const report = told?.reports.find(({ route }) => route === answer.route)?.report;
-        const facts = told && report && answerFactsOf(keyring, told.event, report);
+        const reported = await readReported(journal, answer.trace);
+        const report = reported?.reports.find(({ route }) => route === answer.route)?.report;
+        const facts = reported && report && answerFactsOf(keyring, reported.event, report);
         index.answers.settle(answer, facts ?? { verdict: '', routine: true });
       }),
     );
@@ -75,14 +75,14 @@ export class Scorer {
   /** Gives what to wait for, unless the matter is closed. */
   async #score(answer: IndexedAnswer): Promise<{ awaits?: string } | undefined> {
     const { index, journal } = this.parts;
-    const told = await readTold(journal, answer.trace);
-    const report = told?.reports.find(({ route }) => route === answer.route);
-    if (!told || !report) return undefined;
+    const reported = await readReported(journal, answer.trace);
+    const report = reported?.reports.find(({ route }) => route === answer.route);
+    if (!reported || !report) return undefined;
 
-    const open = { awaits: awaitedRef(this.parts, told.event) };
-    const finding = await whatFollowed(this.parts, this.history, told.event, report);
-    if (!finding) return open;
-    const { isOpen, ...score } = finding;
+    const open = { awaits: awaitedRef(this.parts, reported.event) };
+    const judgement = await whatFollowed(this.parts, this.history, reported.event, report);
+    if (!judgement) return open;
+    const { isOpen, ...score } = judgement;
     // The id keeps a second hub, or a rebuilt index, from scoring it again.
     const id = `score:${answer.route}:${score.grade}`;
     if (!index.erasures.has(answer.trace) && index.messages.sequenceOf(answer.trace, id) === undefined)

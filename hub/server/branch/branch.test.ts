@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { JUDGE, PROOF_ROUTE, PROVER } from '../../../schemas/proof.ts';
 import { Report } from '../../../schemas/report.ts';
-import { isOf, newestOf } from './newest.ts';
+import { buildOf, isOf, newestOf } from './newest.ts';
 import { type Result, Results } from './results.ts';
 
 const built = (commit: string, sequence = 0, more = {}) =>
@@ -41,4 +41,17 @@ test.each([
     {},
   ] as any);
   expect(result.failures.map(({ verdict, severity }) => `${verdict} ${severity}`)).toEqual(expected);
+});
+
+test("a line that several jobs report keeps one job's failures", () => {
+  const failed = (trace_id: string, sequence: number, lines: number[]) => ({
+    ...built('aaa', sequence, { build: { job: trace_id, number: 1 } }),
+    failures: lines.map((line) => ({ trace_id, file: 'a', line })),
+  });
+  const { failures } = buildOf([failed('linux', 2, [1, 1]), failed('mac', 1, [1, 2])] as any) as any;
+  expect(failures.map(({ trace_id, line }) => `${trace_id} ${line}`)).toEqual([
+    'linux 1',
+    'linux 1',
+    'mac 2',
+  ]);
 });

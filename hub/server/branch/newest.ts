@@ -49,16 +49,14 @@ export function buildOf(results: Result[]): (BranchBuild & Pick<Result, 'project
   if (!worst) return undefined;
 
   // A build's notification repeats its uploads, and the jobs of a matrix repeat each other.
+  const firstAt = new Map<string, string>();
   const failures = current
     .flatMap((result) => result.failures)
-    .filter(
-      (one, place, all) =>
-        !all
-          .slice(0, place)
-          .some(
-            (other) => other.trace_id !== one.trace_id && other.file === one.file && other.line === one.line,
-          ),
-    );
+    .filter(({ file, line, trace_id }) => {
+      const place = `${file}:${line}`;
+      if (!firstAt.has(place)) firstAt.set(place, trace_id);
+      return firstAt.get(place) === trace_id;
+    });
   const { project, state, refs, trace_id, title, verdict } = worst;
   return { project, state, commit: refs.commit, trace_id, title, verdict, failures };
 }

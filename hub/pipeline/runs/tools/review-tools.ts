@@ -1,4 +1,3 @@
-import type { LintResultEvent } from '../../../../schemas/events.ts';
 import type { ToolHandlers } from '../../../../schemas/ports/tools.ts';
 import { isSameCommit } from '../../../../text/wording.ts';
 import { acceptancesIn } from '../../../policy/acceptances.ts';
@@ -21,31 +20,35 @@ interface Parts {
 const MOST_UPLOADS = 50;
 
 /** Oldest first. A build's uploads add up, and replace those of its job's earlier builds. */
-async function uploadsFor(parts: Parts, project: string, commit: string): Promise<LintResultEvent[]> {
+async function uploadsFor(parts: Parts, project: string, commit: string) {
   await parts.journal.caughtUp();
   const traces = parts.index.traces.find({
     projects: parts.setup.names.allOf('projects', project),
     type: 'lint_result',
     refs: [refOf(parts.keyring, 'commit', commit)],
-    limit: MOST_UPLOADS,
+    limit: MOST_UPLOADS + 1,
   });
-  const uploads = (await Promise.all(traces.toReversed().map(({ trace }) => eventOf(parts, trace))))
+  const read = traces.slice(0, MOST_UPLOADS).reverse();
+  const uploads = (await Promise.all(read.map(({ trace }) => eventOf(parts, trace))))
     .filter((event) => event?.type === 'lint_result')
     .filter(({ refs }) => isSameCommit(refs.commit, commit));
   const builds = uploads.flatMap(({ refs }) => refs.build ?? []);
-  return uploads.filter(
+  const current = uploads.filter(
     ({ refs: { build } }) => !builds.some(({ job, number }) => job === build?.job && number > build.number),
   );
+  return { uploads: current, hasOlder: traces.length > read.length };
 }
 
 export const reviewTools = (parts: Parts): ToolHandlers => ({
   async review_context(_, { event: { refs }, project }) {
-    const uploads = project && refs.commit ? await uploadsFor(parts, project.name, refs.commit) : [];
+    const { uploads = [], hasOlder = false } =
+      project && refs.commit ? await uploadsFor(parts, project.name, refs.commit) : {};
     return {
       has_gate: project?.gate !== undefined,
       lint_runs: uploads.flatMap(({ runs, merge_commit }) =>
         runs.map((run) => ({ ...run, is_of_merge: merge_commit !== undefined })),
       ),
+      has_older_uploads: hasOlder,
       accepted:
         project && refs.pull_request
           ? await acceptancesIn(parts, project.name, refs.pull_request.number).all()
