@@ -27,6 +27,7 @@ interface Parts {
 }
 
 const PURGED_AT_ONCE = 64;
+const ADDED_BY_THE_HUB = /^(\+|mcp\.)/;
 
 /** Lets an operator see the routes and agents, and pause, resume and purge a route. */
 export function routeControl(parts: Parts): Feature {
@@ -58,14 +59,12 @@ export function routeControl(parts: Parts): Feature {
     return ({ route }: TraceTask) => all.includes(route);
   };
 
-  /** Requests, proofs, and routes that have left the config: each is listed while it has work or is paused. */
+  /** Those that the config does not have are listed while they have work, and the hub's own also while they are paused. */
   function otherRoutes(pending: TraceTask[]) {
-    const { names } = parts.setup;
-    const known = new Set(
-      standingRoutes().flatMap(({ id }) => [names.idOf('routes', id), ...names.allOf('routes', id)]),
-    );
+    const known = new Set(standingRoutes().flatMap(({ id }) => parts.setup.names.allOf('routes', id)));
     const tasks = pending.filter(({ queue }) => queue !== 'commands');
-    const ids = new Set([...tasks.map(({ route }) => route), ...pauses.ids]);
+    const paused = pauses.ids.filter((id) => isOnRequest(id) || ADDED_BY_THE_HUB.test(id));
+    const ids = new Set([...tasks.map(({ route }) => route), ...paused]);
     return [...ids]
       .filter((id) => id && !known.has(id))
       .sort()
