@@ -58,3 +58,15 @@ export const unreadNote = (text: string, setting: string): string | undefined =>
   hasUnread(text)
     ? `${UNREAD} stands for bytes that are not UTF-8, or not in the encoding that ${setting} names.`
     : undefined;
+
+/** With no byte order mark, and no CR at a line's end. */
+export const withPlainLineEnds = (text: string): string => text.replace(/^\ufeff|\r(?=\n|$)/g, '');
+
+/** A name may hold a `%` that escapes nothing, and is then left as it is. */
+export function percentDecoded(text: string): string {
+  try {
+    return decodeURIComponent(text);
+  } catch {
+    return text;
+  }
+}

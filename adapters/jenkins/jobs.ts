@@ -1,4 +1,5 @@
 import type { BuildRef } from '../../schemas/events.ts';
+import { percentDecoded } from '../../text/decode.ts';
 
 /** A matrix cell (`os=linux`) or Maven module (`group$artifact`) stands directly under its job, with no `job/`. */
 const SUB_JOB = /^[^/]+[=$]/;
@@ -8,15 +9,6 @@ export interface Job {
   name: string;
   /** Relative to Jenkins, and ending in a slash. */
   path: string;
-}
-
-/** A name may hold a `%` that escapes nothing. */
-function unescaped(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
 }
 
 export const isJobName = (name: string): boolean => name.split('/').every((part) => !/^\.{0,2}$/.test(part));
@@ -44,12 +36,12 @@ export function jobAt(url: string): Job | undefined {
       parts.push(next);
       path += `job/${next}/`;
       at++;
-    } else if (path && SUB_JOB.test(unescaped(segment))) {
+    } else if (path && SUB_JOB.test(percentDecoded(segment))) {
       parts.push(segment);
       path += `${segment}/`;
     } else if (path) break;
   }
-  const name = parts.map((part) => unescaped(part).replaceAll('/', '%2F')).join('/');
+  const name = parts.map((part) => percentDecoded(part).replaceAll('/', '%2F')).join('/');
   return path ? { name, path } : undefined;
 }
 
@@ -64,4 +56,4 @@ export const jobOf = ({ job, path }: BuildRef): Job => jobAt(path ?? '') ?? jobN
 export const pathOf = (build: BuildRef): string => `${jobOf(build).path}${build.number}/`;
 
 /** The last part of a multibranch job's name is its branch or pull request. */
-export const leafOf = (job: string): string => unescaped(job.slice(job.lastIndexOf('/') + 1));
+export const leafOf = (job: string): string => percentDecoded(job.slice(job.lastIndexOf('/') + 1));

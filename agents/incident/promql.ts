@@ -1,5 +1,5 @@
 /** Prometheus 3 allows any name for a label, and wants the unusual ones quoted. */
-export const labelName = (name: string): string => (/^[a-z_]\w*$/i.test(name) ? name : JSON.stringify(name));
+const labelName = (name: string): string => (/^[a-z_]\w*$/i.test(name) ? name : JSON.stringify(name));
 
 export const labelList = (names: string[]): string => names.map(labelName).join(',');
 

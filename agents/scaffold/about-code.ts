@@ -69,7 +69,7 @@ function foreignness(phrase: string, files: RankedFile[]): number {
  * What speaks for a ticket being about code, and against it. "Rotate the on-call schedule" matches any
  * `schedule.go`, so a match in the repository is never enough by itself.
  */
-export function signsOfCode(ticket: Ticket, ranked: RankedFile[] | undefined) {
+function signsOfCode(ticket: Ticket, ranked: RankedFile[] | undefined) {
   const { summary, lines, kind, cases } = ticket;
   const title = withoutTags(summary);
   const prose = [title, ...lines.map(({ text }) => text)].join('\n').slice(0, LONGEST_READ);

@@ -3,7 +3,7 @@
 import { hash } from 'node:crypto';
 import { seeded } from '../../test/support/chaos/random.ts';
 
-export const PACKAGES = 12;
+const PACKAGES = 12;
 const MODULES_IN_PACKAGE = 10;
 const TESTS_IN_MODULE = 3;
 

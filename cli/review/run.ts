@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import {
   changedOf,
-  idleRules,
+  idleRulesAmong,
   loadRules,
   Review,
   RULES_HOME,
@@ -13,7 +13,6 @@ import { readRuleFile, rulePathsIn } from '../../agents/analysis/review/rules-on
 import { BadInput, Refused } from '../../schemas/errors.ts';
 import type { Finding } from '../../schemas/report.ts';
 import { hasUnread } from '../../text/decode.ts';
-import { globMatcher } from '../../workspace/git/paths.ts';
 import { type LocalChange, openChange, type Request } from './change.ts';
 
 export interface Result {
@@ -43,12 +42,9 @@ export async function reviewLocally(request: Request): Promise<Result> {
     const review = new Review(await rulesFor(change));
     for await (const file of change.files) review.add(changedOf(file));
 
-    let paths: Promise<{ path: string }[]> | undefined;
-    const idle = await idleRules(review, async (globs) => {
-      paths ??= change.repository.files(change.tip);
-      const matches = globMatcher(globs);
-      return (await paths).some(({ path }) => matches(path));
-    });
+    const idle = await idleRulesAmong(review, async () =>
+      (await change.repository.files(change.tip)).map(({ path }) => path),
+    );
     return { review, findings: [...review.findings, ...review.rules.problems, ...idle] };
   } finally {
     rmSync(scratch, { recursive: true, force: true });

@@ -1,7 +1,7 @@
 import { type Diagnostic, DiagnosticSeverity, type Range } from 'vscode-languageserver';
 import type { TextDocument } from 'vscode-languageserver-textdocument';
 import type { Severity } from '../../schemas/report.ts';
-import { hasUnread } from '../../text/decode.ts';
+import { hasUnread, withPlainLineEnds } from '../../text/decode.ts';
 
 export const SEVERITIES: Record<Severity, Diagnostic['severity']> = {
   error: DiagnosticSeverity.Error,
@@ -9,7 +9,7 @@ export const SEVERITIES: Record<Severity, Diagnostic['severity']> = {
   info: DiagnosticSeverity.Information,
 };
 
-const linesIn = (text: string) => text.replace(/^\ufeff|\r(?=\n|$)/g, '').split('\n');
+const linesIn = (text: string) => withPlainLineEnds(text).split('\n');
 
 /** The lines of a file as git has it, and as the editor does. Only the editor knows an encoding other than UTF-8. */
 export function comparableLines(stored: string, edited: string): [string[], string[]] {

@@ -2,6 +2,11 @@ import { z } from 'zod';
 import { CommitId, Timestamp } from '../names.ts';
 import type { ToolContracts } from './contract.ts';
 
+/** In bytes. A larger file is not read. */
+export const LARGEST_FILE = 5 * 2 ** 20;
+/** Of a larger file, a review gets only the added lines. */
+export const LARGEST_WHOLE = 2 ** 20;
+
 const Revision = z.string().min(1).max(255).describe('A commit, branch or tag');
 const at = {
   rev: Revision.optional().describe("The event's commit, or else the default branch, unless set"),

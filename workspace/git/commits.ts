@@ -7,7 +7,7 @@ import { sideBranch } from './side-branch.ts';
 /** The last second of the year 9999, past which a time has no ISO form. */
 const LATEST_SECOND = 253_402_300_799;
 
-export const COMMIT_FORMAT = '--format=%H%n%an%n%ct%n%s%n%b';
+const COMMIT_FORMAT = '--format=%H%n%an%n%ct%n%s%n%b';
 
 /** Reads what `COMMIT_FORMAT` prints. */
 export function parseCommit(text: string): Omit<Commit, 'files'> {

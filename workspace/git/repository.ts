@@ -1,13 +1,13 @@
 import { LRUCache } from 'lru-cache';
 import type { RepositorySettings } from '../../schemas/config/repository.ts';
 import { NotFound, Refused, Unavailable } from '../../schemas/errors.ts';
+import { LARGEST_FILE } from '../../schemas/tools/repository.ts';
 import { decodeLossy, markedEncoding } from '../../text/decode.ts';
 import { oneLine, shortCommit } from '../../text/wording.ts';
 import type { Git } from './git.ts';
 import type { Objects } from './objects.ts';
 import type { PathPolicy } from './paths.ts';
 
-export const LARGEST_FILE = 5 * 2 ** 20;
 const LARGEST_SOURCE = 2 ** 19;
 const SPACE = 32;
 /** In the mode of a tree's entry. */

@@ -2,8 +2,9 @@ import { buffer } from 'node:stream/consumers';
 import { NotFound, Refused } from '../../schemas/errors.ts';
 import { LONGEST_PATCH } from '../../schemas/tools/changes.ts';
 import type { ParsedArguments, ToolResult } from '../../schemas/tools/index.ts';
+import { LARGEST_FILE } from '../../schemas/tools/repository.ts';
 import { counted } from '../../text/wording.ts';
-import { LARGEST_FILE, type Repository } from '../git/repository.ts';
+import type { Repository } from '../git/repository.ts';
 import { Workbench } from './workbench.ts';
 
 const MOST_BRANCHES = 20;

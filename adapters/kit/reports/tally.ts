@@ -15,7 +15,7 @@ const tidy = (text = '') => plainOutput(text).trim() || undefined;
 const bothEnds = (text: string, limit: number) =>
   text.length <= limit ? text : `${clip(text, limit / 2 - 1)}\n${endOf(text, limit / 2)}`;
 
-export function keptOutput(output: string | undefined): string | undefined {
+function keptOutput(output: string | undefined): string | undefined {
   const text = tidy(output);
   return text && endOf(text, LONGEST.output);
 }

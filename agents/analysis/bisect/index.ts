@@ -4,7 +4,7 @@ import { mostTelling } from './choose.ts';
 import type { Range } from './range.ts';
 import { type Outcome, type Trial, tallyOf } from './trials.ts';
 
-export const MOST_RUNS = 60;
+const MOST_RUNS = 60;
 
 /** What a verdict takes. The counts are of runs at one revision. */
 const NEEDED = { probability: 0.97, failuresAtGood: 4, passesAtBad: 2 };

@@ -1,5 +1,5 @@
 import type { Finding } from '../../../schemas/report.ts';
-import { hasUnread } from '../../../text/decode.ts';
+import { hasUnread, withPlainLineEnds } from '../../../text/decode.ts';
 import { maskSecrets, onlyMasks, withoutLookalikes } from '../../../text/secrets/index.ts';
 import { isSecretPath } from '../../../text/secrets/paths.ts';
 import { checkBuiltIn } from './built-in/index.ts';
@@ -31,8 +31,6 @@ export interface FileResult {
   /** Set if the built-in rules for a language have read it. */
   language?: string;
 }
-
-const withPlainLineEnds = (text: string): string => text.replace(/^\ufeff|\r(?=\n|$)/g, '');
 
 export function addedLinesOf(file: FileToCheck): readonly AddedLine[] {
   if (file.text === undefined) return file.added;

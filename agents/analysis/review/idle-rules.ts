@@ -1,3 +1,4 @@
+import picomatch from 'picomatch';
 import type { Finding } from '../../../schemas/report.ts';
 import { oneLine } from '../../../text/wording.ts';
 import type { Review } from './review.ts';
@@ -30,4 +31,17 @@ export async function idleRules(
     });
   }
   return notes;
+}
+
+/** The same where all of the paths can be listed, which is done at most once. If that fails, no rule is called idle. */
+export function idleRulesAmong(
+  review: Review,
+  list: () => Promise<string[] | undefined>,
+): Promise<Finding[]> {
+  let paths: ReturnType<typeof list> | undefined;
+  return idleRules(review, async (globs) => {
+    paths ??= list();
+    const matches = picomatch(globs, { dot: true });
+    return (await paths)?.some((path) => matches(path)) ?? true;
+  });
 }

@@ -71,7 +71,7 @@ function joined(metric: string, all: OfService[]): Series[] {
   }));
 }
 
-export const dependenciesIn = (services: Services): [string, string][] =>
+const dependenciesIn = (services: Services): [string, string][] =>
   services.flatMap(({ name, depends_on }) => depends_on.map((callee): [string, string] => [name, callee]));
 
 /** At most 21 queries of 31 points, whatever the number of services. Gives nothing if Prometheus does not answer. */

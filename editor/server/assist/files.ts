@@ -1,7 +1,7 @@
 import { lstat, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { URI } from 'vscode-uri';
 import { codeOf, Refused } from '../../../schemas/errors.ts';
+import { uriOf } from '../paths.ts';
 import type { Reader } from './changes.ts';
 
 /** Windows drops a name's last dots and spaces, and also knows `.git` as `git~1`. */
@@ -27,7 +27,7 @@ export const readerOf =
   (root: string, bufferAt: (uri: string) => string | undefined): Reader =>
   async (path) => {
     const file = await fileAt(root, path);
-    const uri = URI.file(file).toString();
+    const uri = uriOf(file);
     const text = bufferAt(uri) ?? (await readFile(file, 'utf8').catch(orMissing))?.replace(/^\ufeff/, '');
     return { uri, text };
   };

@@ -1,26 +1,23 @@
 import { LRUCache } from 'lru-cache';
-import picomatch from 'picomatch';
 import {
   addedLinesOf,
   checkFile,
-  idleRules,
+  idleRulesAmong,
   Review,
   type Rules,
 } from '../../../agents/analysis/review/index.ts';
 import type { Finding } from '../../../schemas/report.ts';
+import { LARGEST_FILE, LARGEST_WHOLE } from '../../../schemas/tools/repository.ts';
 import { gitText } from '../git.ts';
 import { addedLines } from './added-lines.ts';
 
-/** The sizes up to which a pull request's review reads a whole file, and its added lines. */
-const LARGEST = { whole: 2 ** 20, added: 5 * 2 ** 20 };
-
 function check(path: string, text: string, before: string | undefined, rules: Rules): Finding[] {
   const bytes = Buffer.byteLength(text);
-  if (bytes > LARGEST.added) return [];
+  if (bytes > LARGEST_FILE) return [];
   const file = { path, text, added: before === undefined ? undefined : addedLines(before, text) };
   // An unchanged file is in no change, so not even its name is judged.
   if (file.added?.length === 0) return [];
-  return checkFile(bytes > LARGEST.whole ? { path, added: addedLinesOf(file) } : file, rules).findings;
+  return checkFile(bytes > LARGEST_WHOLE ? { path, added: addedLinesOf(file) } : file, rules).findings;
 }
 
 /** By path. A save mostly repeats the last check, and some clients ask for actions at each move of the cursor. */
@@ -40,10 +37,6 @@ export const findingsOf: typeof check = (...input) => {
 
 /** The notes on rules that match no file of a repository. */
 export function idleRulesIn(root: string, rules: Rules): Promise<Finding[]> {
-  let listing: Promise<string | undefined> | undefined;
-  return idleRules(new Review(rules), async (globs) => {
-    listing ??= gitText(root, 'ls-files', '-z', '--cached', '--others', '--exclude-standard');
-    const matches = picomatch(globs, { dot: true });
-    return (await listing)?.split('\0').some((path) => matches(path)) ?? true;
-  });
+  const args = ['ls-files', '-z', '--cached', '--others', '--exclude-standard'];
+  return idleRulesAmong(new Review(rules), async () => (await gitText(root, ...args))?.split('\0'));
 }

@@ -6,7 +6,7 @@ const SCHEME = 'signalbox-proposal';
 
 const proposedFor = (file: Uri) => file.with({ scheme: SCHEME, query: 'proposed' });
 
-export const isPreview = ({ input }: Tab): boolean =>
+const isPreview = ({ input }: Tab): boolean =>
   input instanceof TabInputTextDiff && input.modified.scheme === SCHEME;
 
 /** Shows each file, which can still be edited, beside what it would become. */

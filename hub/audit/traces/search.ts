@@ -1,5 +1,6 @@
 import { repositoryPath } from '../../../schemas/config/matching.ts';
 import { TraceId } from '../../../schemas/names.ts';
+import { percentDecoded } from '../../../text/decode.ts';
 import type { RefKind } from '../../store/index/refs.ts';
 
 export interface Meaning {
@@ -56,15 +57,6 @@ function asJob(name: string, number?: string): Meaning[] {
   );
 }
 
-/** A name may hold a `%` that escapes nothing. */
-function unescaped(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
-}
-
 /** A build's log or a message's thread lies below its own address, which ends in some number. */
 function asAddress({ origin, pathname, search }: URL): Meaning[] {
   const whole = origin + pathname + search;
@@ -93,7 +85,7 @@ function parseUrl(url: URL): Sought {
       ...asPullRequest(pull?.number, pull?.repository),
       ...asIssue(PATHS.issue.exec(pathname)?.[1] ?? searchParams.get('selectedIssue')),
       ...asAddress(url),
-      ...(folders ? asJob(unescaped(folders.replace(/\/job\/([^/]+)/g, '/$1').slice(1)), build) : []),
+      ...(folders ? asJob(percentDecoded(folders.replace(/\/job\/([^/]+)/g, '/$1').slice(1)), build) : []),
     ],
   };
 }

@@ -7,7 +7,7 @@ import type { Ledger, Run } from './ledger.ts';
 /** Older failures say little about a test as it is now. */
 export const REMEMBERED_MS = 30 * 86_400_000;
 /** Once is a break and its fix. */
-export const MIN_COMINGS_AND_GOINGS = 2;
+const MIN_COMINGS_AND_GOINGS = 2;
 
 /** A failure in some build, and what shows that the code was not its cause. */
 export interface FailedRun {

@@ -1,5 +1,6 @@
+import { LARGEST_FILE } from '../../../schemas/tools/repository.ts';
 import { records } from '../git.ts';
-import { LARGEST_FILE, type Repository } from '../repository.ts';
+import type { Repository } from '../repository.ts';
 
 const NEWLINE = Buffer.from('\n');
 const FILE_HEADER = Buffer.from('diff --git ');

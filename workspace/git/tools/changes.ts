@@ -1,17 +1,15 @@
 import { LRUCache } from 'lru-cache';
 import type { ParsedArguments, ToolResult } from '../../../schemas/tools/index.ts';
-import type { ChangedText } from '../../../schemas/tools/repository.ts';
+import { type ChangedText, LARGEST_FILE, LARGEST_WHOLE } from '../../../schemas/tools/repository.ts';
 import { onlyMasks, withoutLookalikes } from '../../../text/secrets/index.ts';
 import { isSecretPath } from '../../../text/secrets/paths.ts';
 import { type Patch, patchesOf } from '../history/patches.ts';
-import { LARGEST_FILE, type Repository } from '../repository.ts';
+import type { Repository } from '../repository.ts';
 import { type Added, addedBetween, addedIn, allOf } from './added-lines.ts';
 import { startOf } from './diff.ts';
 import { PLAIN_DIFF } from './log.ts';
 
 const PAGE = { files: 200, bytes: 4 * 2 ** 20 };
-/** Of a larger file, only the added lines are given. */
-const LARGEST_WHOLE = 2 ** 20;
 
 /** Git's defaults, so that a user's settings cannot make a checkout's answer differ from a mirror's. */
 const CONFIG = { 'diff.renameLimit': '1000', 'diff.indentHeuristic': 'true' };

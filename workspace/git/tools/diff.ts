@@ -1,8 +1,9 @@
 import { hash } from 'node:crypto';
 import type { ParsedArguments, ToolResult } from '../../../schemas/tools/index.ts';
+import { LARGEST_FILE } from '../../../schemas/tools/repository.ts';
 import { isSecretPath } from '../../../text/secrets/paths.ts';
 import { decodePatch, patchesOf } from '../history/patches.ts';
-import { LARGEST_FILE, type Repository } from '../repository.ts';
+import type { Repository } from '../repository.ts';
 import { PLAIN_DIFF, pathspecs } from './log.ts';
 import { forkPointOf } from './merge-base.ts';
 import { utf16Diff } from './utf16-diff.ts';

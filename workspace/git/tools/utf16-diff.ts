@@ -1,5 +1,6 @@
+import { LARGEST_FILE } from '../../../schemas/tools/repository.ts';
 import { decodePatch, type Patch } from '../history/patches.ts';
-import { isUtf16, LARGEST_FILE, type Repository } from '../repository.ts';
+import { isUtf16, type Repository } from '../repository.ts';
 
 /** Comparing takes the square of this many changed lines. */
 export const MOST_EDITS = 2000;

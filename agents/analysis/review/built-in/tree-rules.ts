@@ -13,7 +13,7 @@ export interface TreeRule extends Rule {
 
 type Matcher = NapiConfig['rule'];
 
-export const matching = (rule: Matcher) => (root: SgNode) => root.findAll({ rule });
+const matching = (rule: Matcher) => (root: SgNode) => root.findAll({ rule });
 
 /** An operand of `==` or `!=`, on either side. */
 const compared = (operand: Matcher): Matcher => ({

@@ -97,7 +97,7 @@ export const withAssignments =
       : reader(node);
   };
 
-export const sequence = (node: Syntax, statements: (Code | undefined)[]): Code =>
+const sequence = (node: Syntax, statements: (Code | undefined)[]): Code =>
   node.as({ is: 'block', statements: statements.filter((each) => each !== undefined) });
 
 /** A loop's body may not run at all. What one round leaves to the next is not followed. */
