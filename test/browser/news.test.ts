@@ -105,7 +105,7 @@ test('exactly one page of traces has no older ones, and a page past the end says
 });
 
 test('the list does not call itself live while the hub is down', async () => {
-  const page = await open('/traces');
+  const page = await open('/traces', { mayLoseHub: true });
   await main(page).toMatch(/Live, newest first[\s\S]*OneMore/);
   await hub.stop();
   await freshTextOf(page).toMatch(/Not live[\s\S]*OneMore/);

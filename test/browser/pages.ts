@@ -16,11 +16,13 @@ afterEach(async () => {
   expect(faults.splice(0)).toEqual([]);
 });
 
+type Visit = BrowserContextOptions & { token?: string; alsoAllowed?: string; mayLoseHub?: boolean };
+
 /** A fresh browser at the hub, logged in if it is given a token. */
 export async function visit(
   { url }: { url: string },
   path: string,
-  { token, alsoAllowed, ...options }: BrowserContextOptions & { token?: string; alsoAllowed?: string } = {},
+  { token, alsoAllowed, mayLoseHub, ...options }: Visit = {},
 ): Promise<Page> {
   const context = await browser.newContext({
     baseURL: url,
@@ -40,9 +42,9 @@ export async function visit(
   page.on('pageerror', (error) => faults.push(error.message));
   page.on('dialog', (dialog) => faults.push(`a script said ${dialog.message()}`));
   page.on('console', (message) => {
-    // An answer such as 401 is logged too, as is a hub that is down. Neither is the page's fault.
-    if (message.type() === 'error' && !message.text().startsWith('Failed to load resource'))
-      faults.push(message.text());
+    // An answer such as 401 is logged too, and is no fault.
+    const expected = mayLoseHub ? 'Failed to load resource' : 'responded with a status';
+    if (message.type() === 'error' && !message.text().includes(expected)) faults.push(message.text());
   });
   await page.goto(path);
   return page;
