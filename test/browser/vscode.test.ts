@@ -292,6 +292,20 @@ describe('in one window, one thing after another', () => {
     await eventually(async () => (await suggestions())[0].outcome).toBe('skipped');
   });
 
+  test('one undo takes a new file away again', async () => {
+    void modelSays({ code: 'assert True', file: 'test_undone.py' });
+    await code.choose('Generate a Test');
+    await code.decide('Apply');
+    await eventually(() => code.textOf()).toBe('assert True\n');
+    await eventually(code.commitMessage).toContain('[MCP:');
+    await code.goTo(1);
+    await code.press('Control+z');
+    await eventually(() => existsSync(join(repo.dir, 'test_undone.py'))).toBe(false);
+    await eventually(() => code.textOf()).toBe(CART);
+    await code.run('Git: Refresh');
+    await eventually(code.commitMessage).not.toContain('MCP');
+  });
+
   test("a generated test is a new file, and the chain leads from its commit's build back to it", async () => {
     const written = 'from cart import subtotal\nassert subtotal([1, 2]) == 3\n';
     void modelSays({ code: written, file: 'tests/test_subtotal.py' });
