@@ -195,16 +195,17 @@ describe('with work of every kind in two projects', () => {
     await world.fire('Waits', 'shop', { patch: PATCH });
   });
 
+  const MARKS = ['Right', 'Wrong', 'Unmark'];
   test.each([
     ['viewer', []],
-    ['developer', ['Retry', 'Dismiss', 'Try a fix', 'Approve']],
+    ['developer', ['Retry', 'Dismiss', ...MARKS, 'Try a fix', 'Approve']],
     ['auditor', ['Replay', 'Export']],
-    ['admin', ['Retry', 'Dismiss', 'Replay', 'Export', 'Try a fix', 'Approve', 'Pause']],
+    ['admin', ['Retry', 'Dismiss', 'Replay', 'Export', ...MARKS, 'Try a fix', 'Approve', 'Pause']],
   ])('the role %s is offered %j, and no more', async (role, expected) => {
     const page = await as(role, '/');
     const offered = new Set<string>();
     for (const [path, loaded] of [
-      [`/traces/${own}`, /Seen: OwnLetter/],
+      [`/traces/${own}`, /Seen: OwnLetter.*Was it right/s],
       [`/traces/${failedBuild}`, /Steps/],
       ['/approvals', /asks to call|needs the role/],
       ['/agents', /Running/],
