@@ -38,8 +38,10 @@ export async function replayWrong(
   choice: Choice,
 ): Promise<WrongReplay> {
   const scope = { ...period, agent: choice.agent };
-  // A misspelt name must not pass for a clean result in someone's CI.
-  const { figures } = await hub.call<Accuracy>('GET', '/accuracy', scope);
+  // Neither half a list nor a misspelt name may pass for a clean result in someone's CI.
+  const { figures, unread } = await hub.call<Accuracy>('GET', '/accuracy', scope);
+  if (unread > 0)
+    throw new Refused(`The hub has yet to read ${counted(unread, 'older report')}. Try again later.`);
   if (figures.length === 0)
     throw new Refused(
       `That period has no answer${choice.agent ? ` by ${choice.agent}` : ''}, right or wrong.`,
