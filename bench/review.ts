@@ -1,5 +1,5 @@
 /** The review agent alone, on generated changes. */
-import { reviewChange } from '../agents/review/graph.ts';
+import { reviewChange } from '../agents/review/review.ts';
 import { ReviewCodeEvent } from '../schemas/events.ts';
 import { toolHub } from '../test/support/tool-hub.ts';
 

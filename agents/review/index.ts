@@ -10,7 +10,7 @@ export default defineAgent({
   needs: ['git_changes', 'git_diff', 'list_dir', 'read_file', 'review_context', 'model'],
   constraints: { sets_status: true },
   async run(event, hub) {
-    const { reviewChange } = await import('./graph.ts');
+    const { reviewChange } = await import('./review.ts');
     return withModelFailure(hub, reviewChange(event, hub));
   },
 });
