@@ -38,6 +38,7 @@ export async function* tellStory({ repository, jira, github, send }: Stage): Asy
   }
 
   const onMain = { job: 'shop/main', branch: 'main', commit: released };
+  await build({ ...onMain, build: '39' });
   await build({ ...onMain, build: '40' }, BUSY);
   await build({ ...onMain, build: '41' });
   await deploy('checkout', released, '1.4.0', 2 * DAY);
