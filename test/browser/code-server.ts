@@ -30,7 +30,8 @@ const SETTINGS = {
 
 /** Real VS Code, served on loopback with one extension installed. */
 export async function startCodeServer(vsix: string) {
-  const program = (await run(join(import.meta.dirname, 'install-code-server'))).stdout.trim();
+  const program = process.env.CODE_SERVER;
+  if (!program) throw new Error('This needs CODE_SERVER, which .ci/install-programs sets.');
   const home = scratchDir({ 'data/User/settings.json': JSON.stringify(SETTINGS) });
   const extensions = join(home, 'extensions');
   const folders = ['--user-data-dir', join(home, 'data'), '--extensions-dir', extensions];
