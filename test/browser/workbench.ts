@@ -1,6 +1,8 @@
 import { basename } from 'node:path';
 import type { Locator, Page } from 'playwright-core';
-import { expect } from 'vitest';
+import { expect, vi } from 'vitest';
+
+const ONE_TRY = { timeout: 15_000 };
 
 /** VS Code's window, worked as a person does. Each step waits for what it needs to see. */
 export class Workbench {
@@ -37,8 +39,8 @@ export class Workbench {
 
   status = async () => (await this.statusItem.innerText()).trim();
 
-  async pick(label: string) {
-    await this.picker.locator('.monaco-list-row .label-name', { hasText: label }).first().click();
+  async pick(label: string, options = {}) {
+    await this.picker.locator('.monaco-list-row .label-name', { hasText: label }).first().click(options);
   }
 
   /** Fills in the box that shows `prompt`. */
@@ -67,16 +69,29 @@ export class Workbench {
     return texts.map((text) => text.trim());
   }
 
-  async choose(label: string) {
-    await this.statusItem.click();
-    await this.pick(label);
+  /** VS Code closes a picker whenever anything else takes the focus. A person then opens it again. */
+  #pickAfter(open: () => Promise<void>, label: string) {
+    return vi.waitFor(
+      async () => {
+        await open();
+        await this.pick(label, ONE_TRY);
+      },
+      { timeout: 6 * ONE_TRY.timeout },
+    );
   }
 
-  async run(command: string) {
-    await this.page.keyboard.press('F1');
-    await this.picker.locator('.quick-input-box input').fill(`>${command}`);
-    await this.picker.locator('.monaco-list-row.focused .label-name', { hasText: command }).waitFor();
-    await this.press('Enter');
+  choose(label: string) {
+    return this.#pickAfter(() => this.statusItem.click(), label);
+  }
+
+  run(command: string) {
+    return this.#pickAfter(async () => {
+      await this.press('F1');
+      await this.picker.locator('.quick-input-box input').fill(`>${command}`, ONE_TRY);
+      await this.picker
+        .locator('.monaco-list-row.focused .label-name', { hasText: command })
+        .waitFor(ONE_TRY);
+    }, command);
   }
 
   /** The file in front, or a side of the preview. */

@@ -65,9 +65,11 @@ export class Session {
       this.#failure = 'Nothing was applied: a file was being changed at that moment, or cannot be written.';
       return this.#show();
     }
-    await this.discard();
+    await this.end();
     const edited = plans.find(({ change }) => change.after !== undefined);
     if (edited) await window.showTextDocument(edited.uri, { preview: false });
+    // The panel closes last, since the user then goes on, and the focus must stay put.
+    await this.parts.panel.close();
     const isTagged = await this.parts.tags.offer(proposal.trace_id, plans);
     window.setStatusBarMessage(`Applied${isTagged ? ', and tagged in the next commit message' : ''}`, 5000);
   }
