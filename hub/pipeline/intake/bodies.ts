@@ -50,7 +50,7 @@ export class BodyRoom {
         if (!this.#unfinished.delete(upload)) return;
         this.#unfinishedBytes -= body.length;
         // The rest is read and thrown away, since a sender that cannot finish writing never reads its answer.
-        stream.off('data', take);
+        stream.off('data', take).off('close', cutShort);
         settle();
         body.free();
       };
