@@ -1,5 +1,6 @@
 import { nameOf, stemOf } from '../../text/paths.ts';
 import type { Hub } from '../kit/agent.ts';
+import { isSource } from './file-kinds.ts';
 import type { Frame } from './stack-trace.ts';
 
 /** A frame in the repository's own code. */
@@ -17,6 +18,8 @@ const TEST_PATH =
   /(^|\/)(tests?|specs?|__tests__|testing|e2e|[\w.-]+\.Tests?|\w+Test)\/|(^|\/)(test_|Test[A-Z]|conftest\.)[^/]*$|([._-](tests?|spec)|\w(Tests?|TestCase)|[a-z\d](Spec|IT))\.\w+$/;
 
 export const isTestPath = (path: string): boolean => TEST_PATH.test(path);
+
+export const isProductCode = (path: string): boolean => isSource(path) && !isTestPath(path);
 
 /** How many folders, from the file upwards, two paths share. */
 function sharedFolders(a: string[], b: string[]): number {

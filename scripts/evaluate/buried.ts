@@ -1,5 +1,4 @@
-import { isSource } from '../../agents/analysis/file-kinds.ts';
-import { isTestPath } from '../../agents/analysis/stack-trace-paths.ts';
+import { isProductCode } from '../../agents/analysis/stack-trace-paths.ts';
 import { borrow } from './borrowed-history.ts';
 
 const WINDOW = 20;
@@ -18,10 +17,7 @@ export interface Case {
 export async function bury({ fix, last, after }: Case, clone: string, scratch: string) {
   const { run, diff, commitLike } = await borrow(clone, scratch);
   const changed = (await run(['diff-tree', '-r', '--name-only', '-z', `${fix}^`, fix])).split('\0');
-  const patch = await diff(
-    fix,
-    changed.filter((path) => isSource(path) && !isTestPath(path)),
-  );
+  const patch = await diff(fix, changed.filter(isProductCode));
   async function unfixed(commit: string) {
     await run(['read-tree', commit]);
     await run(['apply', '--cached', '--reverse', '-C1'], patch);

@@ -1,8 +1,7 @@
 import type { FileEdit } from '../../../schemas/tools/repository.ts';
 import type { Hub } from '../../kit/agent.ts';
-import { isSource } from '../file-kinds.ts';
 import { mostOf } from '../ranking.ts';
-import { isTestPath } from '../stack-trace-paths.ts';
+import { isProductCode } from '../stack-trace-paths.ts';
 import { unique } from './failure.ts';
 import type { Reach } from './reach.ts';
 import { type EditedCommit, type Evidence, editsTest } from './signals.ts';
@@ -12,12 +11,11 @@ const MOST_FILES = 15;
 /** What a change is worth to another function of a guarded file. */
 const SAME_FILE = 0.3;
 
-const isCode = (path: string) => isSource(path) && !isTestPath(path);
 const namesIn = ({ functions }: FileEdit) => functions.map(({ name }) => name);
 
 /** From 0 to 1: how far these edits touch what the commit changed. One that changed much says little. */
 function overlap(edits: FileEdit[], commit: EditedCommit): number {
-  const guarded = commit.edits.filter(({ path }) => isCode(path));
+  const guarded = commit.edits.filter(({ path }) => isProductCode(path));
   const closeness = mostOf(edits, (edit) => {
     const same = guarded.find(({ path }) => path === edit.path);
     if (!same) return 0;
@@ -46,7 +44,7 @@ export async function findGuarded(
   const suspected = new Set(suspects.flatMap(({ edits }) => edits.map(({ path }) => path)));
   const shared = writers
     .flatMap(({ edits, other_files }) => [...edits.map(({ path }) => path), ...other_files])
-    .filter((path) => isCode(path) && suspected.has(path));
+    .filter((path) => isProductCode(path) && suspected.has(path));
   const guards = (await commitsTo(unique(shared))).filter(({ commit }) =>
     writers.some((writer) => writer.commit === commit),
   );

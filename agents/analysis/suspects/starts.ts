@@ -2,7 +2,13 @@ import { folderOf, nameOf, stemOf } from '../../../text/paths.ts';
 import type { Hub } from '../../kit/agent.ts';
 import { isProse, isSource } from '../file-kinds.ts';
 import { mostOf } from '../ranking.ts';
-import { filesNamed, isTestPath, type LocatedFrame, locateFrames } from '../stack-trace-paths.ts';
+import {
+  filesNamed,
+  isProductCode,
+  isTestPath,
+  type LocatedFrame,
+  locateFrames,
+} from '../stack-trace-paths.ts';
 import { partsOf, tokensOf } from '../words.ts';
 import { type Failure, unique } from './failure.ts';
 
@@ -98,7 +104,7 @@ export async function findStarts(
     byName.set(name, [...(byName.get(name) ?? []), path]);
   }
   const called = (name: string) => byName.get(name.toLowerCase()) ?? [];
-  const sourcesCalled = (name: string) => called(name).filter((path) => isSource(path) && !isTestPath(path));
+  const sourcesCalled = (name: string) => called(name).filter(isProductCode);
 
   const starts = frameStarts(locateFrames(frames, paths), failure);
   for (const { owner, name, line } of tests) {
