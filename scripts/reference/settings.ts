@@ -1,9 +1,7 @@
-import { z } from 'zod';
 import { adapters, builtInProjectSettings } from '../../cli/adapters.ts';
 import { configFileWith } from '../../schemas/config/index.ts';
 import { page, table } from './markdown.ts';
-
-type Schema = z.core.JSONSchema.JSONSchema;
+import { type Schema, schemaOf } from './schema.ts';
 
 interface Setting {
   path: string;
@@ -15,8 +13,6 @@ const INTRODUCTION = `Every setting of \`signalbox.yaml\`. [Configuration](confi
 \`NAME\` is a name of your choice, and \`[]\` an entry of a list. One value may stand for a list of globs or names.
 A required setting is needed only if its block is there. \`schemas/json/config.json\` gives editors completion and checks.`;
 
-const schemaOf = (schema: z.ZodType): Schema =>
-  z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });
 const isSchema = (value: unknown): value is Schema => typeof value === 'object' && value !== null;
 
 /** Those within a schema, at any depth. A mere group of settings has no row of its own. */

@@ -1,20 +1,15 @@
-import { z } from 'zod';
 import type { ToolContract } from '../../schemas/tools/contract.ts';
 import { tools } from '../../schemas/tools/index.ts';
 import { page, table } from './markdown.ts';
-
-type Schema = z.core.JSONSchema.JSONSchema;
+import { type Schema, schemaOf } from './schema.ts';
 
 const contracts = Object.entries<ToolContract>(tools).sort(([a], [b]) => (a < b ? -1 : 1));
 
 const INTRODUCTION = `What an agent can list in \`needs\` and [call](own-agents.md#on-the-kit). A field with \`?\` may be missing.
 \`schemas/json/tools.json\` has every nested field and bound. [Mounts](mounts.md) and [adapters](own-adapters.md#tools) add more.`;
 
-const schemaOf = (schema: z.ZodType, io: 'input' | 'output'): Schema =>
-  z.toJSONSchema(schema, { io, unrepresentable: 'any' });
-
 /** Each tool as MCP would list it. */
-export const toolsAsJson = () =>
+export const toolsAsJson = (): object[] =>
   contracts.map(([name, { description, input, output }]) => ({
     name,
     description,
