@@ -1,10 +1,9 @@
 import type { Page } from 'playwright-core';
 import { beforeAll, expect, test } from 'vitest';
-import { startGitHub } from '../../cli/demo/stand-ins/github.ts';
 import { TestRepository } from '../support/git.ts';
+import { gitHubHosting } from '../support/github.ts';
 import { kitAgent, SECRET, TestHub } from '../support/hub.ts';
 import { tokenFor } from '../support/mcp.ts';
-import { cleanUp } from '../support/scratch.ts';
 import { button, freshTextOf, lookAgain, main, textOf, visit } from './pages.ts';
 
 const FORGE_TOKEN = 'token-for-tests';
@@ -23,12 +22,7 @@ let hub: TestHub, github: any, hosted: any, commit: string, dana: string, eli: s
 beforeAll(async () => {
   const repo = new TestRepository({ files: { 'cart.js': 'export {};\n' } });
   commit = repo.git('rev-parse', 'HEAD');
-  const branches = new Proxy({}, { get: (_, name) => repo.git('rev-parse', String(name)) });
-  github = await startGitHub({
-    token: FORGE_TOKEN,
-    repositories: { 'acme/shop': { branches, maintainers: ['dana'] } },
-  });
-  cleanUp(github.close);
+  github = await gitHubHosting(repo, FORGE_TOKEN);
   hosted = github.repository('acme/shop');
   hub = await TestHub.start(
     {

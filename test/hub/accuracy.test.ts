@@ -1,13 +1,12 @@
 import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { startGitHub } from '../../cli/demo/stand-ins/github.ts';
 import { alert } from '../support/alerts.ts';
 import { TestRepository } from '../support/git.ts';
+import { gitHubHosting } from '../support/github.ts';
 import { kitAgent, recordsOf, SECRET, TestHub } from '../support/hub.ts';
 import { testJira } from '../support/jira.ts';
 import { tokenFor } from '../support/mcp.ts';
-import { cleanUp } from '../support/scratch.ts';
 
 const TOKEN = 'token-for-tests';
 const NOTE = 'the database was being moved';
@@ -21,12 +20,7 @@ let hub: TestHub, github: any, hosted: any, jira: any, repo: TestRepository;
 beforeAll(async () => {
   repo = new TestRepository({ files: { 'src/cart.js': 'export const total = () => 0;\n' } });
   jira = await testJira();
-  const branches = new Proxy({}, { get: (_, name) => repo.git('rev-parse', String(name)) });
-  github = await startGitHub({
-    token: TOKEN,
-    repositories: { 'acme/shop': { maintainers: ['dana'], branches } },
-  });
-  cleanUp(github.close);
+  github = await gitHubHosting(repo, TOKEN);
   hosted = github.repository('acme/shop');
   hub = await TestHub.start(
     {

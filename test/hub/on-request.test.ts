@@ -1,11 +1,10 @@
 import { afterEach, beforeAll, describe, expect, test } from 'vitest';
-import { startGitHub } from '../../cli/demo/stand-ins/github.ts';
 import { awaitAnswer } from '../../editor/server/assist/hub-answers.ts';
 import { HubSession } from '../../editor/server/hub/session.ts';
 import { TestRepository } from '../support/git.ts';
+import { gitHubHosting } from '../support/github.ts';
 import { kitAgent, recordsOf, SECRET, TestHub } from '../support/hub.ts';
 import { testJira } from '../support/jira.ts';
-import { cleanUp } from '../support/scratch.ts';
 
 const TOKEN = 'token-for-tests';
 const COUNTER = kitAgent(
@@ -32,12 +31,7 @@ beforeAll(async () => {
     },
   });
   jira = await testJira();
-  const branches = new Proxy({}, { get: (_, name) => repo.git('rev-parse', String(name)) });
-  github = await startGitHub({
-    token: TOKEN,
-    repositories: { 'acme/shop': { maintainers: ['dana'], branches } },
-  });
-  cleanUp(github.close);
+  github = await gitHubHosting(repo, TOKEN);
   hosted = github.repository('acme/shop');
   hub = await TestHub.start(
     {
