@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { alert } from '../support/alerts.ts';
@@ -140,7 +140,9 @@ test('a server that crashes is started again, and its run resumes on the recorde
   const { trace_id } = await hub.post('alerts', alertFor('holder', 'Crash'));
   const before = await passOf(trace_id);
   const time = await callTool(await mcpClient(before.url, before.token), 'clock');
-  writeFiles(hub.dir, { [`${trace_id}.go`]: 'crash' });
+  // The server must not see the file while it is still empty, or it would answer.
+  writeFiles(hub.dir, { 'crash.new': 'crash' });
+  renameSync(join(hub.dir, 'crash.new'), join(hub.dir, `${trace_id}.go`));
 
   await expect.poll(async () => (await passOf(trace_id)).token).not.toBe(before.token);
   const after = await passOf(trace_id);
