@@ -1,10 +1,14 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
+import { jetstream, jetstreamManager } from '@nats-io/jetstream';
 import { expect, test } from 'vitest';
+import { connectToNats } from '../../bus/connect.ts';
 import { openBundle } from '../../hub/audit/export/bundle.ts';
+import { readStream } from '../../hub/store/jetstream/reader.ts';
 import { alert, alertPipeline, ECHO } from '../support/alerts.ts';
 import { startCluster } from '../support/cluster.ts';
 import { TestHub } from '../support/hub.ts';
+import { cleanUp } from '../support/scratch.ts';
 
 test('on a cluster, any hub exports, replays and erases, and the other sees it', async () => {
   const { url } = await startCluster();
@@ -31,3 +35,33 @@ test('on a cluster, any hub exports, replays and erases, and the other sees it',
       messages: { erased: 3 },
     });
 }, 240_000);
+
+test('on a cluster, a stream is read whole through consumers that are new, or whose server dies', async () => {
+  const { url, servers, manager } = await startCluster();
+  const nats = await connectToNats({ url }, 'test');
+  cleanUp(() => nats.close());
+  const store: any = { client: jetstream(nats), manager: await jetstreamManager(nats) };
+  await manager.streams.add({ name: 'NUMBERS', subjects: ['numbers'], num_replicas: 3 });
+  const all = [1, 2, 3, 4, 5, 6, 7];
+  for (const _ of all) await store.client.publish('numbers');
+  async function read(afterFirstBatch = async (_consumer: string) => {}) {
+    const seen: number[] = [];
+    for await (const batch of readStream(store, 'NUMBERS', { after: 0, through: 7, batch: 2 }))
+      if (seen.push(...batch.map(({ seq }) => seq)) === 2) await afterFirstBatch(batch[0].info.consumer);
+    return seen;
+  }
+
+  for (let round = 0; round < 200; round++) expect(await read()).toEqual(all);
+
+  // A consumer lies on a server chosen by chance. The stream's leader must stay, for this to be its only loss.
+  const { cluster } = await manager.streams.info('NUMBERS');
+  let hasKilled = false;
+  while (!hasKilled) {
+    const seen = await read(async (consumer) => {
+      const host = (await manager.consumers.info('NUMBERS', consumer)).cluster?.leader;
+      hasKilled = host !== cluster?.leader;
+      if (hasKilled) await servers[Number(host)].kill();
+    });
+    expect(seen).toEqual(all);
+  }
+}, 120_000);

@@ -8,6 +8,8 @@ import type { Store } from './store.ts';
 
 const FETCH_MS = 2000;
 const EMPTY_FETCHES = 15;
+const SILENT_CONSUMER_MS = 3 * FETCH_MS;
+const NEW_CONSUMER_MS = 50;
 const LAG_TIMEOUT_MS = 2000;
 
 export const lastSequence = async ({ manager }: Store, name: string): Promise<number> =>
@@ -59,21 +61,41 @@ export async function* readStream(
     position < through && ((await nextMessage(store, name, position + 1))?.seq ?? Infinity) <= through;
   if (!(await isMore(after))) return;
 
-  const consumer = await onLiveServer(() =>
-    store.client.consumers.get(name, {
-      opt_start_seq: after + 1,
-      inactive_threshold: 5 * 60_000,
-    }),
-  );
+  const consumerAfter = (position: number) =>
+    onLiveServer(() =>
+      store.client.consumers.get(name, { opt_start_seq: position + 1, inactive_threshold: 5 * 60_000 }),
+    );
+  let consumer = await consumerAfter(after);
+  let isWanted = true;
+  // One that cannot be deleted now times out.
+  const dropConsumer = () => consumer.delete().catch(() => {});
+
+  async function fetchInto(messages: JsMsg[], position: number): Promise<void> {
+    const max_messages = Math.min(batch, through - position);
+    const fetched = await consumer.fetch({ max_messages, expires: FETCH_MS });
+    // The client would wait for as long as the consumer's server is away.
+    const timer = setTimeout(() => fetched.stop(new Error('no answer')), SILENT_CONSUMER_MS);
+    try {
+      for await (const message of fetched) {
+        if (message.seq <= through) messages.push(message);
+        if (message.seq >= through) break;
+        if (message.info.pending === 0 && !(await isMore(message.seq))) break;
+      }
+    } finally {
+      clearTimeout(timer);
+    }
+  }
+
   async function fetchAfter(position: number, attempt = 1): Promise<JsMsg[]> {
     const messages: JsMsg[] = [];
-    if (position >= through) return messages;
-    const max_messages = Math.min(batch, through - position);
-    for await (const message of await consumer.fetch({ max_messages, expires: FETCH_MS })) {
-      if (message.seq <= through) messages.push(message);
-      if (message.seq >= through) break;
-      if (message.info.pending === 0 && !(await isMore(message.seq))) break;
-    }
+    if (position >= through || !isWanted) return messages;
+    await fetchInto(messages, position).catch(async (error: unknown) => {
+      // A cluster refuses a fetch until our server has heard of the consumer, and loses the consumer with its server.
+      if (!isWanted || attempt === EMPTY_FETCHES) throw error;
+      void dropConsumer();
+      consumer = await consumerAfter(messages.at(-1)?.seq ?? position);
+      await sleep(NEW_CONSUMER_MS);
+    });
     if (messages.length > 0 || !(await isMore(position))) return messages;
     if (attempt === EMPTY_FETCHES) throw new Unavailable(`NATS holds more of ${name}, but does not send it`);
     return fetchAfter(position, attempt + 1);
@@ -90,7 +112,7 @@ export async function* readStream(
       messages = await next;
     }
   } finally {
-    // One that cannot be deleted now times out.
-    await consumer.delete().catch(() => {});
+    isWanted = false;
+    await dropConsumer();
   }
 }
