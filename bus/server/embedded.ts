@@ -10,7 +10,7 @@ import { supervise } from '../supervisor.ts';
 import { endOnceThereIsRoom, tellsOfFullDisk } from './full-disk.ts';
 import { endLeftoverServer } from './leftover.ts';
 import {
-  isFree,
+  comesFree,
   keepRemoteLogins,
   newPassword,
   poolUserOf,
@@ -82,7 +82,7 @@ export async function startEmbeddedServer({
   await writeFile(configFile, JSON.stringify(config, null, 2), { mode: 0o600 });
 
   // The first start takes any free port. Restarts keep it, so that clients find the server again.
-  let port = logins && (await isFree(logins.port)) ? logins.port : '-1';
+  let port = logins && (await comesFree(logins.port)) ? logins.port : '-1';
   let lastLine = '';
   let settle: (failure?: string) => void;
   const started = new Promise<string | undefined>((resolve) => {
@@ -128,6 +128,10 @@ export async function startEmbeddedServer({
     throw new UsageError(`nats-server did not start (${failure}): ${lastLine}`);
   }
 
+  if (logins && logins.port !== port)
+    warn(
+      `Another program has port ${logins.port}, so NATS moved to ${port}. Point workers and remote agents there.`,
+    );
   if (lasting.length > 0) await keepRemoteLogins(dir, { port, passwords });
 
   const login = (name: string): NatsSettings => ({

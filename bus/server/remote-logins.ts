@@ -3,6 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { readFile, rename, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:net';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '../../schemas/errors.ts';
 
 interface RemoteLogins {
@@ -10,6 +11,8 @@ interface RemoteLogins {
   /** By agent, or by `poolUserOf` a pool of workers, which is no agent's name. */
   passwords: Record<string, string>;
 }
+
+const PORT_WAIT_MS = 5000;
 
 const fileIn = (dir: string) => join(dir, 'remote-agents.json');
 
@@ -34,10 +37,20 @@ export async function keepRemoteLogins(dir: string, logins: RemoteLogins): Promi
   await rename(draft, fileIn(dir));
 }
 
-export function isFree(port: string): Promise<boolean> {
+function isFree(port: string): Promise<boolean> {
   const probe = createServer();
   return new Promise((resolve) => {
     probe.once('error', () => resolve(false));
     probe.listen(Number(port), '127.0.0.1', () => probe.close(() => resolve(true)));
   });
+}
+
+/** A server that was just ended holds its port until its last thread is gone, which takes a while on a busy machine. */
+export async function comesFree(port: string): Promise<boolean> {
+  const deadline = performance.now() + PORT_WAIT_MS;
+  while (!(await isFree(port))) {
+    if (performance.now() > deadline) return false;
+    await sleep(20);
+  }
+  return true;
 }
