@@ -3,8 +3,8 @@ import { once } from 'node:events';
 import { mkdtemp, open, rm, writeFile } from 'node:fs/promises';
 import { constants, tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { codeOf } from '../../schemas/errors.ts';
 import { Git } from '../../workspace/git/git.ts';
+import { endGroup } from '../../workspace/sandbox/process-group.ts';
 
 const OUTPUT_KEPT = 100_000;
 /** Set inside git's hooks and aliases. They would point the command's git at the user's repository. */
@@ -15,14 +15,6 @@ export interface Ending {
   status: number;
   /** The end of what it printed. */
   output: string;
-}
-
-function endGroup(leader: number | undefined): void {
-  try {
-    if (leader) process.kill(-leader, 'SIGKILL');
-  } catch (error) {
-    if (codeOf(error) !== 'ESRCH') throw error;
-  }
 }
 
 /** A temporary clone that borrows a repository's objects, and writes nothing to it. */

@@ -1,8 +1,12 @@
+import { execFileSync } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { chmodSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
+import { Readable } from 'node:stream';
 import { expect, test, vi } from 'vitest';
+import { runConfined } from '../../workspace/sandbox/bubblewrap.ts';
 import { checkSandboxes } from '../../workspace/sandbox/check.ts';
 import { brokenShop, changeToolsOn, NODE_SANDBOX, RIGHT, WRONG } from '../support/changes.ts';
 import { signalbox } from '../support/cli.ts';
@@ -120,3 +124,25 @@ test('the demo ends with a verified revert that waits for the visitor', async ()
     arguments: { base: 'main', patch: expect.stringContaining('+  const discount = Math.round(') },
   });
 }, 120_000);
+
+test('a sandbox that is cancelled as it starts leaves no process, and no error that nobody catches', async () => {
+  const { config, project } = sandbox();
+  const command = `sleep 600 # ${randomUUID()}`;
+  const archive = execFileSync('tar', ['--create', '--files-from', '/dev/null']);
+  const left = () =>
+    readdirSync('/proc').filter((pid) => {
+      try {
+        return readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes(command);
+      } catch {
+        return false;
+      }
+    });
+
+  for (let ms = 0; ms < 40; ms++) {
+    const inputs = { checkout: [archive], dependencies: Readable.from([archive]) };
+    await expect(
+      runConfined({ config, settings: project.sandbox, command, ...inputs, signal: AbortSignal.timeout(ms) }),
+    ).rejects.toThrow('aborted');
+  }
+  await expect.poll(left).toEqual([]);
+});

@@ -10,6 +10,7 @@ import { REPORTS } from './ecosystems/ecosystem.ts';
 import type { Confinement } from './job.ts';
 import { memoryOfFamily } from './memory.ts';
 import { Output } from './output.ts';
+import { endGroup } from './process-group.ts';
 import { DEPENDENCIES, type OwnFolders, viewOf } from './view.ts';
 
 export type Outcome = Pick<CommandRun, 'exit_code' | 'stopped' | 'output'>;
@@ -22,7 +23,7 @@ const READY = 'ready';
 const ISOLATION = [
   ...['--unshare-all', '--unshare-user', '--disable-userns', '--cap-drop', 'ALL'],
   ...['--uid', '1000', '--gid', '1000', '--hostname', 'sandbox'],
-  ...['--die-with-parent', '--new-session', '--clearenv'],
+  ...['--die-with-parent', '--clearenv'],
 ];
 
 const ENVIRONMENT = {
@@ -97,7 +98,8 @@ async function argumentsFor(run: Run): Promise<string[]> {
     ...(await viewOf(config, settings, dependencies !== undefined)),
     ...Object.entries(env).flatMap((variable) => ['--setenv', ...variable]),
     ...['--', '/usr/bin/prlimit', `--data=${memoryMb * 2 ** 20}`, `--nproc=${processes}`, '--core=0'],
-    ...['--', '/bin/sh', '-c', startScript(run), 'sh', folder, command, ...args],
+    // Not `--new-session`, which would take the sandbox's first process out of the group that we kill.
+    ...['--', '/usr/bin/setsid', '/bin/sh', '-c', startScript(run), 'sh', folder, command, ...args],
   ];
 }
 
@@ -116,21 +118,27 @@ export async function runConfined(run: Run): Promise<Outcome> {
   if (process.platform !== 'linux') throw new Refused('there is no sandbox: bubblewrap needs Linux');
   // The kernel does not hold root to a limit on processes.
   const user = process.getuid?.() === 0 ? { uid: NOBODY, gid: NOBODY } : {};
-  const child = spawn('bwrap', await argumentsFor(run), {
+  const args = await argumentsFor(run);
+  signal?.throwIfAborted();
+  const child = spawn('bwrap', args, {
     ...user,
     cwd: '/',
     // So that Ctrl-C reaches only the hub or worker, which may let the command finish.
     detached: true,
     env: { PATH: process.env.PATH },
     stdio: ['pipe', 'pipe', 'pipe', 'pipe', 'pipe'],
-    signal,
-    killSignal: 'SIGKILL',
   });
   const [inlet, outlet] = child.stdio.slice(3) as [Duplex, Duplex];
+  // It is reset if the sandbox ends with bytes unread, which may be after the pipeline has stopped listening.
+  inlet.on('error', () => {});
+
+  const isRunning = () => child.exitCode === null && child.signalCode === null;
 
   let stopped: Outcome['stopped'];
   const stop = (limit: Outcome['stopped']) => {
-    if (child.kill('SIGKILL')) stopped ??= limit;
+    if (!isRunning()) return;
+    stopped ??= limit;
+    endGroup(child.pid);
   };
   const [output, complaints] = [new Output(), new Output()];
   child.stderr.on('data', (chunk: Buffer) => complaints.add(chunk));
@@ -140,7 +148,7 @@ export async function runConfined(run: Run): Promise<Outcome> {
     if (output.bytes > MOST_OUTPUT_BYTES) stop('output');
   });
   const watchMemory = async () => {
-    while (child.pid && child.exitCode === null && child.signalCode === null) {
+    while (child.pid && isRunning()) {
       if ((await memoryOfFamily(child.pid)) > settings.memoryMb) stop('memory');
       await sleep(MEMORY_CHECK_MS, undefined, { ref: false });
     }
@@ -150,7 +158,7 @@ export async function runConfined(run: Run): Promise<Outcome> {
 
   try {
     await Promise.all([
-      once(child, 'close'),
+      once(child, 'close', { signal }),
       // If the archive breaks off, tar says so.
       pipeline(checkout, child.stdin).catch(() => {}),
       typeof dependencies === 'object' && pipeline(dependencies, inlet).catch(() => {}),
@@ -167,6 +175,7 @@ export async function runConfined(run: Run): Promise<Outcome> {
     throw new Refused('there is no sandbox: install bubblewrap 0.8 or later, with bwrap on PATH');
   } finally {
     clearTimeout(timer);
-    child.kill('SIGKILL');
+    // The whole group, since `--die-with-parent` holds only once bubblewrap has set the sandbox up.
+    if (isRunning()) endGroup(child.pid);
   }
 }
