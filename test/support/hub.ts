@@ -7,7 +7,7 @@ import { stringify } from 'yaml';
 import { connectToNats } from '../../bus/connect.ts';
 import { endLeftoverServer } from '../../bus/server/leftover.ts';
 import { MAIN, ROOT, signalbox } from './cli.ts';
-import { cleanUp, scratchDir } from './scratch.ts';
+import { cleanUp, explainFailure, scratchDir } from './scratch.ts';
 
 export const SECRET = 'test-webhook-secret';
 
@@ -40,6 +40,7 @@ export class TestHub {
     mkdirSync(join(this.dir, 'node_modules'));
     symlinkSync(ROOT, join(this.dir, 'node_modules', 'signalbox'));
     this.configure(config);
+    explainFailure("A hub's last output", () => this.output);
     cleanUp(async () => {
       await this.kill();
       await endLeftoverServer(join(this.dir, 'data/nats'));
@@ -131,8 +132,10 @@ export class TestHub {
     return this.settled(receipt.trace_id);
   }
 
-  cli(...args: string[]) {
-    return signalbox(args, { cwd: this.dir, env: this.env });
+  async cli(...args: string[]) {
+    const ending = await signalbox(args, { cwd: this.dir, env: this.env });
+    if (ending.stderr) explainFailure(`signalbox ${args.join(' ')}`, () => ending.stderr);
+    return ending;
   }
 
   /** A connection to the embedded server, as the hub or as `agent-NAME`. */

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { afterAll, onTestFinished, TestRunner } from 'vitest';
+import { afterAll, onTestFailed, onTestFinished, TestRunner } from 'vitest';
 
 const fileEndings: (() => unknown)[] = [];
 afterAll(async () => {
@@ -13,6 +13,15 @@ afterAll(async () => {
 export function cleanUp(end: () => unknown) {
   if (TestRunner.getCurrentTest()) onTestFinished(async () => void (await end()), 60_000);
   else fileEndings.push(end);
+}
+
+/** Adds what a program printed to the current test's failure, since a rare one may not come again. */
+export function explainFailure(title: string, printed: () => string) {
+  if (!TestRunner.getCurrentTest()) return;
+  onTestFailed(({ task }) => {
+    const [error] = task.result?.errors ?? [];
+    if (error) error.message += `\n\n${title}:\n${printed().slice(-1500)}`;
+  });
 }
 
 export function scratchDir(files: Record<string, string | Buffer> = {}) {
