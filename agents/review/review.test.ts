@@ -152,6 +152,14 @@ run('${TOKEN}');
     expect(places(await reviewOf({}, change))).toEqual(['secret a.py 1', 'secret a.yml 3']);
   });
 
+  it('calls a token in product code an error, whatever else its line says', async () => {
+    const line = `get('https://api.example.com', '${TOKEN}'); // fake\n`;
+    expect((await reviewOf({}, { 'a.js': line, 'tests/a.js': line })).findings).toMatchObject([
+      { file: 'a.js', severity: 'error' },
+      { file: 'tests/a.js', severity: 'warning' },
+    ]);
+  });
+
   it('never suggests a line that holds a mask', async () => {
     const { findings } = await reviewOf({}, { 'a.js': `get('${TOKEN}', { rejectUnauthorized: false });\n` });
     expect(findings.map(({ suggestion }: any) => suggestion)).toEqual([undefined, undefined]);

@@ -39,12 +39,14 @@ function findingFor(
   }
   // Its kind would tell a stranger that the hub itself uses it.
   const what = kind === 'configured' ? 'A secret' : `A secret (${kind.replaceAll('-', ' ')})`;
-  return mayBeMadeUp && kind !== 'configured'
-    ? { severity: 'warning', message: `${what} is added here. Unless it is made up, revoke it.` }
-    : {
-        severity: 'error',
-        message: `${what} is added here. Revoke it: removing the line leaves it in the history.`,
-      };
+  if (!mayBeMadeUp || kind === 'configured')
+    return {
+      severity: 'error',
+      message: `${what} is added here. Revoke it: removing the line leaves it in the history.`,
+    };
+  // A word on its line, as in `api.example.com`, must not take a real token past the gate.
+  const severity = isIllustration(path) ? 'warning' : 'error';
+  return { severity, message: `${what} is added here. Unless it is made up, revoke it.` };
 }
 
 /** A new key's armour is no added line, and its body is masked to empty ones. This gives those the armour's mask. */
