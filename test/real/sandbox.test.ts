@@ -146,3 +146,21 @@ test('a sandbox that is cancelled as it starts leaves no process, and no error t
   }
   await expect.poll(left).toEqual([]);
 });
+
+test('of a fork, only the allowed commit is run, and what its target has', async () => {
+  const repo = brokenShop();
+  const target = repo.commits.at(-1);
+  const later = repo.pullRequest(7, ...['a', 'b', 'c'].map((name) => ({ files: { [name]: name } })));
+  const [allowed, earlier] = [repo.git('rev-parse', `${later}^`), `${later}~2`];
+  const event = {
+    from_fork: true,
+    refs: { commit: allowed, pull_request: { number: 7, base_commit: target } },
+  };
+  const { call } = changeToolsOn(repo, { settings: { sandbox: NODE_SANDBOX }, event });
+  const runAt = (rev?: string) => call('run_command', { rev, command: 'true' });
+
+  for (const rev of [undefined, allowed, target, repo.commits[0]])
+    expect(await runAt(rev)).toMatchObject({ exit_code: 0 });
+  for (const rev of [earlier, later])
+    await expect(runAt(rev)).rejects.toThrow("neither the fork's allowed commit");
+});

@@ -5,6 +5,7 @@ import { type CommandRun, changeTools } from '../../schemas/tools/changes.ts';
 import type { ParsedArguments, ToolResult } from '../../schemas/tools/index.ts';
 import type { Repository } from '../git/repository.ts';
 import { Checkout } from './checkout.ts';
+import { refuseUnallowed } from './forks.ts';
 import { withSources } from './install/sources.ts';
 import { Job, type Sandboxes } from './job.ts';
 import { localSandboxes } from './local.ts';
@@ -68,7 +69,7 @@ export function runIn(
   });
 }
 
-export function runCommand(
+export async function runCommand(
   { config, repositories, workers }: Surroundings,
   args: ParsedArguments<'run_command'>,
   scope: ToolScope,
@@ -77,6 +78,7 @@ export function runCommand(
   const repository = repositories.open(scope);
   const settings = project?.sandbox;
   if (!settings) throw unset(project?.name, 'test');
+  await refuseUnallowed(repository, event, args.rev);
 
   const { runOn } = settings;
   const sandboxes: Sandboxes = runOn
