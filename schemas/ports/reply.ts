@@ -34,6 +34,8 @@ export interface ShownStatus extends CommitStatus {
 /** A forge's marks on commits. The last one set under a name is the one that counts, so `set` is safe to repeat. */
 export interface Statuses {
   set(address: AddressOf<'commit'>, status: ShownStatus, signal: AbortSignal): Promise<void>;
+  /** A closed pull request has no say in the status of a commit that another one shares. */
+  isClosed?(repository: string, pullRequest: number, signal: AbortSignal): Promise<boolean>;
 }
 
 /** One agent's place in a conversation. */

@@ -132,6 +132,19 @@ test('a leak fails the status of a bot’s draft, which gets no comment, until i
   expect(change.pull.comments).toEqual([]);
 });
 
+test('a pull request with the same head keeps the status red only while it is open', async () => {
+  const leaking = propose({ 'shared.js': leak() });
+  await leaking.announce();
+  // Its target has the commit already, so it adds nothing.
+  const twin = () => propose({}, { commits: [leaking.head()], baseCommit: leaking.head() }).announce();
+
+  await twin();
+  expect(leaking.status()).toMatchObject({ state: 'failure' });
+  leaking.pull.open = false;
+  await twin();
+  expect(leaking.status()).toMatchObject({ state: 'success' });
+});
+
 test('a silenced error waits for a maintainer, whose word holds only while its file stays the same', async () => {
   const silenced = (letters?: string) => ({
     'a.js': `${leak(letters)} // signalbox-ignore[secret] it is revoked\n`,

@@ -1,6 +1,7 @@
 import type { Statuses } from '../../../schemas/ports/reply.ts';
 import { oneLine } from '../../../text/wording.ts';
 import type { Forge } from './forge.ts';
+import { ifMissing } from './rest.ts';
 
 /** GitHub's limit, which is the lowest. */
 const DESCRIPTION_CHARS = 140;
@@ -14,4 +15,7 @@ export const commitStatuses = (forge: Forge): Statuses => ({
     forge
       .repository(repository, signal)
       .setStatus(commit, { ...status, description: plain(status.description) }),
+
+  isClosed: async (repository, number, signal) =>
+    (await forge.repository(repository, signal).pullRequest(number).catch(ifMissing))?.isOpen === false,
 });

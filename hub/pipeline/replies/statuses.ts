@@ -32,6 +32,7 @@ const Word = z.object({
   trace: z.string(),
   route: z.string(),
   state: StatusState,
+  pullRequest: z.int().optional(),
 });
 type Word = z.infer<typeof Word>;
 
@@ -40,6 +41,19 @@ export const statusTable = (state: State) => state.table('statuses', z.record(z.
 
 const worse = (a: Word, b: Word): Word =>
   StatusState.options.indexOf(b.state) < StatusState.options.indexOf(a.state) ? b : a;
+
+/** Asked each time, since a pull request can be opened again. */
+async function stillOpen(
+  words: Word[],
+  port: Statuses,
+  { repository }: AddressOf<'commit'>,
+  signal: AbortSignal,
+) {
+  const areClosed = await Promise.all(
+    words.map(({ pullRequest }) => pullRequest && port.isClosed?.(repository, pullRequest, signal)),
+  );
+  return words.filter((_, at) => !areClosed[at]);
+}
 
 /** Keeps each status of a commit at its newest report. Of projects that share a repository, the worst one shows. */
 export class CommitStatuses {
@@ -74,7 +88,13 @@ export class CommitStatuses {
     const order = ownPullRequest
       ? (index.traces.get(task.trace)?.sequence ?? 0)
       : this.#positionOfReport(task);
-    const own: Word = { order, trace: task.trace, route: task.route, state: status.state };
+    const own: Word = {
+      order,
+      trace: task.trace,
+      route: task.route,
+      state: status.state,
+      pullRequest: ownPullRequest,
+    };
     const table = statusTable(state);
 
     return this.#turns.take(name, async () => {
@@ -85,7 +105,8 @@ export class CommitStatuses {
       // An attempt that seemed to fail may still have reached the forge, after the newer one.
       if (!isNewest && !task.failures) return false;
       for (;;) {
-        const worst = Object.values(words).reduce(worse);
+        const { [speaker]: newest = own, ...others } = words;
+        const worst = (await stillOpen(Object.values(others), port, address, signal)).reduce(worse, newest);
         const shown = await this.#wordingOf(worst, address);
         this.term.assertHeld();
         await port.set(address, { ...shown, name: `signalbox/${status.name}`, state: worst.state }, signal);
