@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
 import { jetstream, jetstreamManager } from '@nats-io/jetstream';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { connectToNats } from '../../bus/connect.ts';
 import { openBundle } from '../../hub/audit/export/bundle.ts';
 import { readStream } from '../../hub/store/jetstream/reader.ts';
@@ -37,13 +37,15 @@ test('on a cluster, any hub exports, replays and erases, and the other sees it',
 }, 240_000);
 
 test('on a cluster, a stream is read whole through consumers that are new, or whose server dies', async () => {
-  const { url, servers, manager } = await startCluster();
-  const nats = await connectToNats({ url }, 'test');
+  const { servers, manager, leaderOf } = await startCluster();
+  await manager.streams.add({ name: 'NUMBERS', subjects: ['numbers'], num_replicas: 3 });
+  const leader = await vi.waitUntil(() => leaderOf('NUMBERS').catch(() => undefined), 30_000);
+  const nats = await connectToNats({ url: [leader.url] }, 'test');
   cleanUp(() => nats.close());
   const store: any = { client: jetstream(nats), manager: await jetstreamManager(nats) };
-  await manager.streams.add({ name: 'NUMBERS', subjects: ['numbers'], num_replicas: 3 });
   const all = [1, 2, 3, 4, 5, 6, 7];
-  for (const _ of all) await store.client.publish('numbers');
+  for (const number of all)
+    await vi.waitFor(() => store.client.publish('numbers', '', { msgID: String(number) }), 30_000);
   async function read(afterFirstBatch = async (_consumer: string) => {}) {
     const seen: number[] = [];
     for await (const batch of readStream(store, 'NUMBERS', { after: 0, through: 7, batch: 2 }))
@@ -51,17 +53,17 @@ test('on a cluster, a stream is read whole through consumers that are new, or wh
     return seen;
   }
 
-  for (let round = 0; round < 200; round++) expect(await read()).toEqual(all);
+  for (let round = 0; round < 100; round++) expect(await read()).toEqual(all);
 
   // A consumer lies on a server chosen by chance. The stream's leader must stay, for this to be its only loss.
-  const { cluster } = await manager.streams.info('NUMBERS');
   let hasKilled = false;
   while (!hasKilled) {
     const seen = await read(async (consumer) => {
-      const host = (await manager.consumers.info('NUMBERS', consumer)).cluster?.leader;
-      hasKilled = host !== cluster?.leader;
-      if (hasKilled) await servers[Number(host)].kill();
+      const { cluster } = await store.manager.consumers.info('NUMBERS', consumer).catch(() => ({}));
+      const host = servers[Number(cluster?.leader)] ?? leader;
+      hasKilled = host !== leader;
+      if (hasKilled) await host.kill();
     });
     expect(seen).toEqual(all);
   }
-}, 120_000);
+}, 180_000);

@@ -1,6 +1,13 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { JetStreamApiError } from '@nats-io/jetstream';
 import { TimeoutError } from '@nats-io/transport-node';
 
 const ATTEMPTS = 8;
+const ELECTION_PAUSE_MS = 1000;
+
+/** How a cluster answers while it chooses a leader. */
+export const isLeaderless = (error: unknown): boolean =>
+  error instanceof JetStreamApiError && error.status === 503;
 
 /**
  * Wrap whatever makes a consumer, as listing a bucket's keys does. A cluster puts each on a server chosen by chance,
@@ -11,7 +18,9 @@ export async function onLiveServer<Result>(makeConsumer: () => Promise<Result>):
     try {
       return await makeConsumer();
     } catch (error) {
-      if (!(error instanceof TimeoutError) || attempt === ATTEMPTS) throw error;
+      if (attempt === ATTEMPTS) throw error;
+      if (isLeaderless(error)) await sleep(ELECTION_PAUSE_MS);
+      else if (!(error instanceof TimeoutError)) throw error;
     }
   }
 }

@@ -14,6 +14,7 @@ import { type NatsConnection, TimeoutError } from '@nats-io/transport-node';
 import type { NatsSettings } from '../../../schemas/config/nats.ts';
 import { messageOf, Unavailable, UsageError } from '../../../schemas/errors.ts';
 import { BODIES, BUCKETS, SEALS, STREAMS, streamName, streamSubjects } from '../format/streams.ts';
+import { isLeaderless } from './placement.ts';
 import { streamSizes } from './sizes.ts';
 
 const REQUEST_MS = 5000;
@@ -62,9 +63,7 @@ async function ensureStream(
 
 /** A server may not yet have heard of a stream that this hub or another has just made. */
 const isSettling = (error: unknown) =>
-  isUnknownStream(error) ||
-  error instanceof TimeoutError ||
-  (error instanceof JetStreamApiError && error.status === 503);
+  isUnknownStream(error) || error instanceof TimeoutError || isLeaderless(error);
 
 /** In a cluster it waits until each stream has a leader, since until then NATS drops requests unanswered. */
 export async function openStore(nats: NatsConnection, settings: Layout = {}): Promise<Store> {
