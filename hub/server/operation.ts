@@ -18,6 +18,8 @@ interface Description<Input extends z.ZodObject, Out extends Output> {
   input: Input;
   /** Types the answer and describes it. Answers are not parsed with it. */
   output: Out;
+  /** Writes an answer that can be huge as JSON, a piece at a time. */
+  piecesOf?(answer: NoInfer<Answer<Out>>): Iterable<string>;
 }
 
 /** One thing that the API can do. The console, the commands and MCP all come through `invoke`. */

@@ -17,5 +17,6 @@ export async function frugally<Result>(body: Buffer, work: () => Promise<Result>
     return await work();
   } finally {
     setFlagsFromString('--heap-growing-percent=0');
+    collect?.();
   }
 }

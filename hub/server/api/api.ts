@@ -24,7 +24,7 @@ export function apiRoutes(operations: Operation[], access: Access) {
     app.addHook('onRequest', async (request) =>
       request.setDecorator('principal', await access.identify(request.headers)),
     );
-    for (const { method, path, invoke } of [...operations, openApi(operations)]) {
+    for (const { method, path, invoke, piecesOf } of [...operations, openApi(operations)]) {
       app.route({
         method,
         url: `/api${path}`,
@@ -35,7 +35,9 @@ export function apiRoutes(operations: Operation[], access: Access) {
             request.getDecorator<Principal>('principal'),
           );
           if (result instanceof Readable) reply.type('application/x-ndjson');
-          return result;
+          return piecesOf
+            ? reply.type('application/json; charset=utf-8').send(Readable.from(piecesOf(result)))
+            : result;
         },
       });
     }

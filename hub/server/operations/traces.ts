@@ -4,7 +4,7 @@ import { Name, TraceId } from '../../../schemas/names.ts';
 import { findSought } from '../../audit/traces/find.ts';
 import { parseSearch, SEARCH_FORMS } from '../../audit/traces/search.ts';
 import { findTrace, projectsFor, summarize } from '../../audit/traces/summary.ts';
-import { timelineOf } from '../../audit/traces/view.ts';
+import { timelineOf, viewJson } from '../../audit/traces/view.ts';
 import type { Setup } from '../../policy/setup.ts';
 import type { Index } from '../../store/index/index.ts';
 import { actionRecord, recordAccess } from '../../store/journal/actions.ts';
@@ -61,6 +61,7 @@ export function traces(parts: Parts): Feature {
     permission: 'audit',
     input: z.object({ id: TraceId }),
     output: TraceView,
+    piecesOf: viewJson,
     async run({ id }, principal) {
       const trace = await findTrace(parts, id, principal);
       const [summary, records] = await Promise.all([

@@ -1,8 +1,7 @@
 import { createHash } from 'node:crypto';
 import { Readable } from 'node:stream';
-import { buffer } from 'node:stream/consumers';
-import { promisify } from 'node:util';
-import { createDeflateRaw, inflateRaw } from 'node:zlib';
+import { buffer, text } from 'node:stream/consumers';
+import { createDeflateRaw, createInflateRaw } from 'node:zlib';
 import { Refused } from '../../../schemas/errors.ts';
 import type { RecordKind, RecordOf, TraceRecord } from '../../../schemas/records.ts';
 import { decrypt, encrypt } from './cipher.ts';
@@ -34,7 +33,7 @@ export function intactBody(name: string, body: Uint8Array | undefined): Uint8Arr
 }
 
 /** In pieces, since a whole copy of a large webhook as JSON, and another as bytes, would cost more than all else. */
-function* webhookJson({ body, ...rest }: RecordOf<'webhook'>): Generator<string> {
+export function* webhookJson({ body, ...rest }: RecordOf<'webhook'>): Generator<string> {
   yield `${JSON.stringify(rest).slice(0, -1)},"body":"`;
   for (let at = 0; at < body.length; at += PIECE)
     yield JSON.stringify(body.slice(at, at + PIECE)).slice(1, -1);
@@ -42,6 +41,9 @@ function* webhookJson({ body, ...rest }: RecordOf<'webhook'>): Generator<string>
 }
 
 const compress = (json: Iterable<string>) => buffer(Readable.from(json).pipe(createDeflateRaw({ level: 1 })));
+
+/** Piece by piece into text, which spares two whole copies as bytes. */
+const inflate = (compressed: Buffer) => text(createInflateRaw({ chunkSize: PIECE }).end(compressed));
 
 export async function packRecords(records: TraceRecord[], key: Buffer): Promise<PackedRecords> {
   const bodies = new Map<string, Buffer>();
@@ -86,7 +88,7 @@ export async function unpackRecords(
     if (source.kinds && !source.kinds.includes(item.kind)) continue;
     if ('stored' in item) {
       const body = intactBody(item.stored, await source.body(item.stored));
-      records.push(JSON.parse((await promisify(inflateRaw)(decrypt(key, body, BODY_CONTEXT))).toString()));
+      records.push(JSON.parse(await inflate(decrypt(key, body, BODY_CONTEXT))));
     } else {
       records.push(item);
     }
