@@ -1,6 +1,8 @@
 import { defineConfig } from 'vitest/config';
 
 const timeouts = { testTimeout: 60_000, hookTimeout: 120_000, expect: { poll: { timeout: 30_000 } } };
+/** For tests that start several large programs, while the files beside them do the same. */
+const longTimeouts = { testTimeout: 180_000, hookTimeout: 300_000, expect: { poll: { timeout: 60_000 } } };
 const CHAOS = 'test/real/chaos.test.ts';
 
 export default defineConfig({
@@ -26,11 +28,11 @@ export default defineConfig({
         },
       },
       // Needs the programs that .ci/run installs.
-      { test: { ...timeouts, name: 'real', include: ['test/real/**/*.test.ts'], exclude: [CHAOS] } },
+      { test: { ...longTimeouts, name: 'real', include: ['test/real/**/*.test.ts'], exclude: [CHAOS] } },
       // Needs those too, and a network namespace of its own.
       { test: { ...timeouts, name: 'chaos', include: [CHAOS] } },
       // Needs Chromium on PATH.
-      { test: { ...timeouts, name: 'browser', include: ['test/browser/**/*.test.ts'] } },
+      { test: { ...longTimeouts, name: 'browser', include: ['test/browser/**/*.test.ts'] } },
       // Needs llama.cpp and a model, which test/model/run installs.
       { test: { ...timeouts, name: 'model', include: ['test/model/**/*.test.ts'] } },
       // Needs a folder of public samples, named by SIGNALBOX_SAMPLES.

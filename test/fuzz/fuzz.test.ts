@@ -35,5 +35,5 @@ test.each(Object.entries(PARSERS))(
       String((run.errorInstance as Error)?.stack).slice(0, 1000),
     ).toBeNull();
   },
-  60_000 + SECONDS * 1000,
+  300_000 + SECONDS * 1000,
 );

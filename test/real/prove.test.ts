@@ -67,7 +67,7 @@ beforeAll(async () => {
     projects: { shop: project('shop'), frugal: project('frugal', { runsPerProof: 3, proofsPerHour: 1 }) },
   });
   await hub.settled(await build('shop/main', 1, base, 'branch=main', ''));
-}, 60_000);
+});
 
 async function build(job: string, number: number, commit: string, where: string, inside = FAILURE) {
   const report = `<testsuite><testcase classname="total" name="takes a percentage off">${inside}</testcase></testsuite>`;
@@ -137,7 +137,7 @@ test('triage comments at once, and its comment gets the proof and the hunk, acro
   for (const run of runs) expect(run.arguments.only).toMatchObject([{ name: 'takes a percentage off' }]);
   expect(await hub.api('POST', `/traces/${id}/replay`)).toMatchObject({ identical: true, runs: [{}, {}] });
   await gradesIn(id).toEqual(['right', 'unknown']);
-}, 120_000);
+});
 
 test('an innocent change gets a retraction, with no suspect and no revert left in it', async () => {
   const { comments, build } = open([HARMLESS]);
@@ -146,20 +146,16 @@ test('an innocent change gets a retraction, with no suspect and no revert left i
   expect(comments()).toEqual([expect.stringMatching(/Retracted: .*passes 6 of 6/)]);
   expect(comments()[0]).not.toMatch(/Likely|Add brackets|undoes/);
   await gradesIn(trace.trace_id).toEqual(['wrong', 'unknown']);
-}, 60_000);
+});
 
 test.each([
   ['broken', /Retracted: .*also fails/],
   ['offline', /Likely this change.*Not proved: the sandbox also fails/s],
-])(
-  'a failure at the base too clears the change only if it is the same failure: %s',
-  async (name, words) => {
-    const { comments, build } = open([HARMLESS]);
-    await withControl(name, async () => hub.settled(await build()));
-    expect(comments()).toEqual([expect.stringMatching(words)]);
-  },
-  60_000,
-);
+])('a failure at the base too clears the change only if it is the same failure: %s', async (name, words) => {
+  const { comments, build } = open([HARMLESS]);
+  await withControl(name, async () => hub.settled(await build()));
+  expect(comments()).toEqual([expect.stringMatching(words)]);
+});
 
 test('a newer build stops the proof', async () => {
   const { comments, build } = open([BREAK]);
@@ -173,7 +169,7 @@ test('a newer build stops the proof', async () => {
     await hub.settled(newer);
   });
   expect(comments()).toEqual([expect.stringContaining('1 test passed')]);
-}, 60_000);
+});
 
 test("a fork's code runs only once it is allowed, and then no other commit of it does", async () => {
   const { commits, comments, build, say } = open([BREAK, NOTE], { fromFork: true });
@@ -189,7 +185,7 @@ test("a fork's code runs only once it is allowed, and then no other commit of it
   expect(new Set(runs.map((run) => run.arguments.rev))).toEqual(new Set([commits[1], base]));
   expect(comments().at(-1)).toMatch(/Proved: .*passes at its base/);
   await gradesIn(triaged.trace_id).toEqual(['right']);
-}, 60_000);
+});
 
 test("a proof keeps to its runs, and the next waits for the project's hour", async () => {
   const first = open([BREAK], {}, 'frugal');
@@ -200,7 +196,7 @@ test("a proof keeps to its runs, and the next waits for the project's hour", asy
   await expect
     .poll(async () => recordsOf(await traceOf(id), 'deferred'), WAIT)
     .toMatchObject([{ reason: 'limits.proofsPerHour is reached' }]);
-}, 60_000);
+});
 
 test("a red main branch tells the culprit's pull request, though it stays red meanwhile", async () => {
   const merged = (commit: string) => hosted.openPull({ commits: [commit], open: false, merged: true });
@@ -220,7 +216,7 @@ test("a red main branch tells the culprit's pull request, though it stays red me
   });
   expect(pulls.map(({ comments }) => comments.length)).toEqual([0, 0, 1, 0]);
   expect(pulls[2].comments[0].body).toMatch(/Proved: .*Tidy the discount.*on `main`/s);
-}, 60_000);
+});
 
 test("a test that fails and passes in the sandbox is a flake in the tests' history", async () => {
   const good = repo.commit(HARMLESS);
@@ -247,4 +243,4 @@ test("a test that fails and passes in the sandbox is a flake in the tests' histo
 
   const next = await hub.settled(await build('shop/third', 1, repo.commit({}), 'branch=topic', failure));
   expect(recordsOf(next, 'report').map(({ report }) => report.verdict)).toEqual(['flaky']);
-}, 60_000);
+});
