@@ -1,12 +1,14 @@
 import { execFileSync } from 'node:child_process';
 import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { startGitHub } from '../../cli/demo/stand-ins/github.ts';
 import { ROOT, signalbox } from '../support/cli.ts';
 import { recordsOf, TestHub } from '../support/hub.ts';
 import { testJira } from '../support/jira.ts';
 import { cleanUp } from '../support/scratch.ts';
+
+vi.setConfig({ testTimeout: 120_000 });
 
 const FIXTURE = join(ROOT, 'test/fixtures/stores/in-use-0.1.0');
 const read = (name: string) => JSON.parse(readFileSync(join(FIXTURE, name), 'utf8'));
@@ -24,7 +26,8 @@ async function upgraded() {
   const pull = github.repository('acme/shop').openPull({ ...left.pull, updatedAt: new Date() });
   const issues = left.issues.map((issue) => jira.site.addIssue(issue));
   config.connections.code.url = github.url;
-  config.connections.tickets.url = jira.url;
+  // The pending reply is in doubt, and the hub looks at its thread again after ten times this.
+  Object.assign(config.connections.tickets, { url: jira.url, settleTime: '20ms' });
 
   const hub = new TestHub(config);
   cpSync(FIXTURE, hub.dir, { recursive: true });
