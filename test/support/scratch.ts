@@ -38,9 +38,15 @@ export function writeFiles(dir: string, files: Record<string, string | Buffer>) 
   }
 }
 
-/** For programs that cannot pick one themselves. It lies below the range that the system hands out unasked. */
+/** Above the last port that `fetch` and browsers refuse, and below those that the system hands out unasked. */
+const FIRST_PORT = 11_000;
+const [WORKERS, PORTS_EACH] = [4, 5000];
+const firstOfWorker = FIRST_PORT + (Number(process.env.VITEST_POOL_ID) % WORKERS) * PORTS_EACH;
+let lastOffset = Math.floor(Math.random() * PORTS_EACH);
+
+/** For programs that cannot pick one themselves. It stays free until they start, since no other test is given it. */
 export async function freePort(): Promise<number> {
-  const port = 10_000 + Math.floor(Math.random() * 20_000);
+  const port = firstOfWorker + (++lastOffset % PORTS_EACH);
   const server = createServer();
   const isFree = await new Promise((resolve) =>
     server
