@@ -6,7 +6,8 @@ import { recordsOf } from '../support/hub.ts';
 import { prometheusHolding } from '../support/prometheus.ts';
 import { shopHub } from '../support/shop-hub.ts';
 
-const end = Math.floor(Date.now() / 1000);
+/** Fixed, because the agent rounds its periods by the clock, so that the time of day decides which samples it reads. */
+const end = Date.parse('2026-03-01T10:00:00Z') / 1000;
 const ago = (minutes: number) => (end - 60 * minutes) * 1000;
 /** Every trouble begins this many minutes before the end. */
 const ONSET = 12;
@@ -57,7 +58,7 @@ const SCENARIOS: Record<string, { at: Cluster['at']; guilty?: string[]; innocent
     outage: { at: slow(['front', 'cart']), answer: /the trouble began in cart/ },
     traffic: {
       at: slow(['front'], () => ({ rate: 180, throttled: 0.6 })),
-      // Ninefold, but the samples jitter by a tenth, and the time of day decides which are read.
+      // Ninefold, but the samples jitter by a tenth.
       answer: /traffic to front rose [89](\.\d)?-fold/,
     },
     throttled: {
@@ -110,18 +111,29 @@ function latencyAlert(env: string) {
   return body;
 }
 
+/** A thread or a process, such as git, may end after it was listed. */
+function unlessGone(measure: () => number): number {
+  try {
+    return measure();
+  } catch (error: any) {
+    if (['ENOENT', 'ESRCH'].includes(error.code)) return 0;
+    throw error;
+  }
+}
+
 /** Milliseconds, of the hubs, their agents, NATS and Prometheus. */
 function cpuOfChildren(pid: number | string): number {
-  const children = readdirSync(`/proc/${pid}/task`).flatMap(
-    (task) => readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8').match(/\d+/g) ?? [],
+  const sumOver = (ids: string[], measure: (id: string) => number) =>
+    ids.reduce((sum, id) => sum + unlessGone(() => measure(id)), 0);
+  return sumOver(readdirSync(`/proc/${pid}/task`), (task) =>
+    sumOver(readFileSync(`/proc/${pid}/task/${task}/children`, 'utf8').match(/\d+/g) ?? [], (child) => {
+      const [user, system] = readFileSync(`/proc/${child}/stat`, 'utf8')
+        .replace(/.*\) /, '')
+        .split(' ')
+        .slice(11);
+      return 10 * (Number(user) + Number(system)) + cpuOfChildren(child);
+    }),
   );
-  return children.reduce((sum, child) => {
-    const [user, system] = readFileSync(`/proc/${child}/stat`, 'utf8')
-      .replace(/.*\) /, '')
-      .split(' ')
-      .slice(11);
-    return sum + 10 * (Number(user) + Number(system)) + cpuOfChildren(child);
-  }, 0);
 }
 
 let shop: Awaited<ReturnType<typeof shopHub>>;
@@ -194,9 +206,7 @@ test('a trace replays, and saves a snapshot that gives the same service', async 
   expect([json.verdict, json.services[0].service]).toEqual(['likely', 'stock']);
 });
 
-test('follows Tempo’s graph through 200 services, with a bounded number of queries', {
-  timeout: 180_000,
-}, async () => {
+test('follows Tempo’s graph through 200 services, with a bounded number of queries', async () => {
   const calls = MANY.slice(1).map((service, index) => [MANY[Math.floor(index / 4)], service]);
   const at = slow(['front', 'part2', 'part10', 'part42'], () => ({ throttled: 0.6 }));
   const { hub } = await shopHub(
