@@ -194,7 +194,9 @@ test('eight full disks are all named in tickets, and the ticket of the storm clo
 
   await fire('resolved');
   await expect.poll(() => ticketsFor('Alert storm')).toMatchObject([{ status: 'Done' }]);
-  expect(ticketsFor('DiskFull').map(({ status }) => status)).toEqual(['Done', 'Done', 'Done']);
+  await expect
+    .poll(() => ticketsFor('DiskFull').map(({ status }) => status))
+    .toEqual(['Done', 'Done', 'Done']);
 });
 
 test('an alert whose ticket must wait is named meanwhile', async () => {
