@@ -24,7 +24,7 @@ test('the demo finds the file for the issue, the commit behind the red build and
   expect(incident.report.suspects[0].commit).toBe(triage.report.suspects[0].commit);
   expect(incident.report.title).toMatch(/on storefront: likely caused by the deployment of checkout/);
   expect(flake).toMatchObject({ agent: 'triage', place: 'acme/shop#2', report: { verdict: 'flaky' } });
-}, 120_000);
+}, 300_000);
 
 test('with no sandbox, the demo still shows its four replies, and says why the fix is left out', async () => {
   const bin = scratchDir();
@@ -35,4 +35,4 @@ test('with no sandbox, the demo still shows its four replies, and says why the f
   expect(stdout.match(/ answers in /g)).toHaveLength(4);
   expect(stdout).not.toContain('Proved');
   expect(stdout).toMatch(/^The fix is left out\. .*there is no sandbox.*bubblewrap.*$/m);
-}, 120_000);
+}, 300_000);

@@ -46,7 +46,6 @@ beforeAll(async () => {
 
 test.concurrent.for(Object.keys(agents))(
   'with the %s agent, the event that stops its process is the only dead letter',
-  { timeout: 120_000 },
   async (service, { expect }) => {
     const post = async (name: string) =>
       (await hub.post('alerts', alert(name, { labels: { service } }))).trace_id;

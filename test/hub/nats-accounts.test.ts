@@ -1,12 +1,10 @@
 import { randomBytes } from 'node:crypto';
 import { jetstreamManager } from '@nats-io/jetstream';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { connectToNats } from '../../bus/connect.ts';
 import { alert, alertPipeline } from '../support/alerts.ts';
 import { startNats } from '../support/nats.ts';
 import { cleanUp } from '../support/scratch.ts';
-
-vi.setConfig({ testTimeout: 120_000 });
 
 const login = { user: 'hub', password: 'unused' };
 const account = (jetstream: object, permissions: object = {}) => ({

@@ -1,14 +1,12 @@
 import { execFileSync } from 'node:child_process';
 import { cpSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { startGitHub } from '../../cli/demo/stand-ins/github.ts';
 import { ROOT, signalbox } from '../support/cli.ts';
 import { recordsOf, TestHub } from '../support/hub.ts';
 import { testJira } from '../support/jira.ts';
 import { cleanUp } from '../support/scratch.ts';
-
-vi.setConfig({ testTimeout: 120_000 });
 
 const FIXTURE = join(ROOT, 'test/fixtures/stores/in-use-0.1.0');
 const read = (name: string) => JSON.parse(readFileSync(join(FIXTURE, name), 'utf8'));

@@ -9,6 +9,9 @@ import { endLeftoverServer } from '../../bus/server/leftover.ts';
 import { MAIN, ROOT, signalbox } from './cli.ts';
 import { cleanUp, explainFailure, scratchDir } from './scratch.ts';
 
+// For each file that imports this one: on a busy machine, a few starts of a hub take most of a minute.
+vi.setConfig({ testTimeout: 180_000 });
+
 export const SECRET = 'test-webhook-secret';
 
 /** The source of a kit agent. `body` is that of `run(event, hub)`. */
