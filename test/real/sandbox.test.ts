@@ -164,3 +164,22 @@ test('of a fork, only the allowed commit is run, and what its target has', async
   for (const rev of [earlier, later])
     await expect(runAt(rev)).rejects.toThrow("neither the fork's allowed commit");
 });
+
+test.for(['checkout', 'dependencies'])(
+  'an archive of the %s that breaks off gives no result',
+  async (input) => {
+    const { config, project } = sandbox();
+    const dir = scratchDir();
+    writeFiles(dir, { 'tmp/first': '1', 'tmp/second': '2' });
+    const whole = execFileSync('tar', ['--create', 'tmp/first', 'tmp/second'], { cwd: dir });
+    async function* upToTheSecondFile() {
+      yield whole.subarray(0, 1024);
+      throw new Error('git was killed');
+    }
+    const inputs = { checkout: [whole], [input]: upToTheSecondFile() };
+
+    await expect(
+      runConfined({ config, settings: project.sandbox, command: 'true', ...inputs }),
+    ).rejects.toThrow('git was killed');
+  },
+);

@@ -112,6 +112,22 @@ async function* within({ mb, name }: Collection['limit'], chunks: AsyncIterable<
   }
 }
 
+/** The sandbox may end with some of it unread. But an archive that breaks off fails the run: cut between two files, tar takes it for whole. */
+async function feed(archive: Run['checkout'], into: Writable): Promise<void> {
+  let hasBrokenOff = false;
+  async function* chunks() {
+    try {
+      yield* archive;
+    } catch (error) {
+      hasBrokenOff = true;
+      throw error;
+    }
+  }
+  await pipeline(chunks, into).catch((error: unknown) => {
+    if (hasBrokenOff) throw error;
+  });
+}
+
 /** Runs a command in bubblewrap, or refuses. There is no other way to run one. */
 export async function runConfined(run: Run): Promise<Outcome> {
   const { settings, checkout, dependencies, collect, signal } = run;
@@ -159,9 +175,8 @@ export async function runConfined(run: Run): Promise<Outcome> {
   try {
     await Promise.all([
       once(child, 'close', { signal }),
-      // If the archive breaks off, tar says so.
-      pipeline(checkout, child.stdin).catch(() => {}),
-      typeof dependencies === 'object' && pipeline(dependencies, inlet).catch(() => {}),
+      feed(checkout, child.stdin),
+      typeof dependencies === 'object' && feed(dependencies, inlet),
       collect && pipeline(within(collect.limit, outlet), collect.into),
     ]);
     if (child.signalCode && !stopped) throw new Unavailable(`the sandbox was ended by ${child.signalCode}`);
