@@ -2,11 +2,13 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import type { Socket } from 'node:net';
 import { devNull } from 'node:os';
 import { resolve } from 'node:path';
-import { codeOf, Refused } from '../../schemas/errors.ts';
+import { codeOf, Refused, Unavailable } from '../../schemas/errors.ts';
 
 const STDERR_KEPT = 4000;
 /** How long a process waits for another question. */
 export const IDLE_MS = 5000;
+/** Sent by Ctrl-C, a service manager or a kernel short of memory. Unlike a crash, they say nothing of git's input. */
+const FROM_OUTSIDE = /^SIG(HUP|INT|TERM|KILL)$/;
 
 /** Nothing of the hub's environment or of the machine's git settings reaches git. */
 const ENVIRONMENT = {
@@ -120,6 +122,8 @@ export function endingOf(
     const status = await ended;
     signal?.throwIfAborted();
     if (status instanceof Error) throw startFailure(status);
+    if (FROM_OUTSIDE.test(child.signalCode ?? ''))
+      throw new Unavailable(`git ${command} was ended by ${child.signalCode}`);
     if (status !== 0 && status !== alsoFine)
       throw new GitFailure(complaint.trim() || `git ${command} was interrupted`);
   };
