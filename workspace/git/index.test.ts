@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join, relative } from 'node:path';
 import iconv from 'iconv-lite';
@@ -118,6 +118,19 @@ describe('a mirror', () => {
     rmSync(mirrors, { recursive: true });
     repo.commit(version('two'));
     expect(await read(run())).toBe('two');
+  });
+
+  it('is rid, after a restart, of the lock that would keep git from ever tidying it', async () => {
+    const repo = new TestRepository(version('one'));
+    const [before, after] = [site({ url: repo.dir }), site({ url: repo.dir })];
+    await read(before.run());
+    const mirror = join(after.mirrors, readdirSync(before.mirrors)[0]);
+    repo.git('init', '--quiet', '--bare', mirror);
+    const lock = join(mirror, 'objects/maintenance.lock');
+    writeFileSync(lock, 'left behind');
+
+    expect(await read(after.run())).toBe('one');
+    expect(existsSync(lock) && readFileSync(lock, 'utf8')).not.toBe('left behind');
   });
 
   const packIn = (dir, ending = '.pack') => {

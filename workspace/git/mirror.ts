@@ -130,6 +130,9 @@ export class Mirror {
         await this.git.text(['init', '--quiet', '--bare', '--template=']);
         this.#fetchedAt = Number.NEGATIVE_INFINITY;
       }
+      const isFirst = !Number.isFinite(this.#fetchedAt);
+      // Left by a git that was killed, it fails nothing, but git would never again join the packs that each fetch adds.
+      if (isFirst) await rm(join(this.git.dir, 'objects/maintenance.lock'), { force: true });
       const refspecs = REFS.map((refs) => `+refs/${refs}:refs/${refs}`);
       await remote.run(this.git, [...FETCH, '--prune'], refspecs).catch(async (error: unknown) => {
         // Git's words do not say which end is at fault, so the remote is asked without the mirror.
@@ -137,7 +140,6 @@ export class Mirror {
         throw new RemoteAway(error.message);
       });
       this.objects.reopen();
-      const isFirst = !Number.isFinite(this.#fetchedAt);
       if (isFirst || !(await this.objects.commitOf('HEAD'))) await this.#learnDefaultBranch(remote);
       this.#fetchedAt = startedAt;
     });
