@@ -1,4 +1,5 @@
 import type { ChildProcess } from 'node:child_process';
+import { messageOf } from '../schemas/errors.ts';
 
 const SHORTEST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 5000;
@@ -20,18 +21,20 @@ export interface Supervised {
 
 /** Keeps a child process running. One that keeps dying is started again more and more slowly. */
 export function supervise(start: () => ChildProcess, onExit: (reason: string) => void): Supervised {
-  let running: { child: ChildProcess; ended: Promise<unknown> } | undefined;
+  let running: { child?: ChildProcess; ended: Promise<unknown> } | undefined;
   let restart: NodeJS.Timeout | undefined;
   let pause = SHORTEST_PAUSE_MS;
   let stopping = false;
 
   function launch() {
     const startedAt = performance.now();
-    const child = start();
+    let child: ChildProcess | undefined;
+    // Node.js throws some failures to start, such as a lack of memory, and emits the others.
     const ended = new Promise<string>((resolve) => {
+      child = start();
       child.once('exit', (code, signal) => resolve(signal ?? `exit status ${code}`));
-      child.on('error', (error) => child.pid === undefined && resolve(error.message));
-    });
+      child.on('error', (error) => child?.pid === undefined && resolve(error.message));
+    }).catch(messageOf);
     running = { child, ended };
     void ended.then((reason) => {
       if (stopping) return;
@@ -47,8 +50,8 @@ export function supervise(start: () => ChildProcess, onExit: (reason: string) =>
     async stop() {
       stopping = true;
       clearTimeout(restart);
-      const force = setTimeout(() => running?.child.kill('SIGKILL'), STOP_TIMEOUT_MS);
-      running?.child.kill('SIGTERM');
+      const force = setTimeout(() => running?.child?.kill('SIGKILL'), STOP_TIMEOUT_MS);
+      running?.child?.kill('SIGTERM');
       await running?.ended;
       clearTimeout(force);
     },

@@ -36,8 +36,7 @@ export function hostAgents(
         }
         settle();
       });
-      child.send(agents);
-      return child;
+      return child.once('spawn', () => child.send(agents));
     },
     (reason) => {
       log.warn({ agents: names, reason }, "An agents' process ended, and is started again");

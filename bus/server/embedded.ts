@@ -97,6 +97,7 @@ export async function startEmbeddedServer({
         detached: true,
         env: { PATH: process.env.PATH, GOMEMLIMIT: process.env.GOMEMLIMIT ?? MEMORY_TARGET },
       });
+      if (child.pid === undefined) return child;
       try {
         writeFileSync(pidFile, String(child.pid));
       } catch (error) {

@@ -78,6 +78,11 @@ export class Git {
       },
       signal,
     });
+    if (!child.stdin) {
+      // Its own error follows, when nobody listens any more.
+      child.on('error', () => {});
+      throw new Unavailable('git could not start: too many files are open');
+    }
     // Git may end without reading its input; its exit status says why.
     child.stdin.on('error', () => {});
     return child;

@@ -144,6 +144,8 @@ export async function runConfined(run: Run): Promise<Outcome> {
     env: { PATH: process.env.PATH },
     stdio: ['pipe', 'pipe', 'pipe', 'pipe', 'pipe'],
   });
+  // With too many files open it has no streams, and its error follows.
+  if (!child.stdin) await once(child, 'spawn');
   const [inlet, outlet] = child.stdio.slice(3) as [Duplex, Duplex];
   // It is reset if the sandbox ends with bytes unread, which may be after the pipeline has stopped listening.
   inlet.on('error', () => {});
