@@ -1,11 +1,18 @@
 import { fork } from 'node:child_process';
 import type { Logger } from 'pino';
+import { z } from 'zod';
 import type { HostedAgent, HostNews } from '../agents/kit/host.ts';
 import { cleanEnvironment, type Supervised, supervise } from '../bus/supervisor.ts';
 
 const HOST = new URL('../agents/kit/host.js', import.meta.url);
 /** By default V8 lets young garbage take 48 MB, which a process that mostly waits has no use for. */
 const SMALL_NURSERY = '--max-semi-space-size=4';
+
+/** An agent's own code may send something else, as libraries do to tell a process manager that they are ready. */
+const News: z.ZodType<HostNews> = z.union([
+  z.object({ ready: z.literal(true) }),
+  z.object({ failed: z.string() }),
+]);
 
 /**
  * Runs agents in a supervised child process. `started` settles once they serve or have failed to:
@@ -28,7 +35,9 @@ export function hostAgents(
     () => {
       // What an agent prints goes to standard error, which leaves standard output to the command's own data.
       const child = fork(HOST, { env, execArgv: [SMALL_NURSERY], stdio: ['ignore', 2, 2, 'ipc'] });
-      child.on('message', (news: HostNews) => {
+      child.on('message', (message) => {
+        const news = News.safeParse(message).data;
+        if (!news) return;
         whyNotStarted = 'failed' in news ? news.failed : undefined;
         if (whyNotStarted) {
           log.error({ agents: names, reason: whyNotStarted }, 'An agent could not start');
