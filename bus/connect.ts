@@ -32,3 +32,6 @@ export async function connectToNats(settings: NatsSettings, name: string): Promi
   }
   return nats;
 }
+
+/** Sends what is left to send, unless NATS is away, and closes the connection. */
+export const leaveNats = (nats: NatsConnection): Promise<void> => nats.drain().catch(() => nats.close());

@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { loadAgent } from '../agents/kit/load.ts';
 import { startReplica } from '../agents/kit/replica.ts';
 import { watchdog } from '../agents/kit/watchdog.ts';
-import { connectToNats } from '../bus/connect.ts';
+import { connectToNats, leaveNats } from '../bus/connect.ts';
 import type { Grant } from '../schemas/declaration.ts';
 import { messageOf, UsageError } from '../schemas/errors.ts';
 import { bridgeSettings, requireOneSource, type SourceOptions } from './agent-source.ts';
@@ -56,5 +56,5 @@ export async function runAgent(options: RunOptions): Promise<void> {
     };
     await keepBridged(bridgeSettings(options, mapping), { nats, key, stopping, onServing, onTrouble });
   }
-  await nats.drain();
+  await leaveNats(nats);
 }

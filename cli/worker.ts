@@ -1,5 +1,5 @@
 import { dirname, resolve } from 'node:path';
-import { connectToNats } from '../bus/connect.ts';
+import { connectToNats, leaveNats } from '../bus/connect.ts';
 import { Link } from '../bus/link.ts';
 import { type Work, Worker } from '../bus/workers/worker.ts';
 import { SandboxSettings } from '../schemas/config/sandbox.ts';
@@ -76,5 +76,5 @@ export async function runWorker(options: WorkerOptions): Promise<void> {
   const lost = await Promise.race([stopSignal().then(() => undefined), nats.closed()]);
   await worker.drain();
   if (lost) throw lost;
-  await nats.drain();
+  await leaveNats(nats);
 }
