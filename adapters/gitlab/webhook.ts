@@ -68,7 +68,7 @@ function translateMergeRequest(json: unknown): Translation {
   // The webhook names who acted, and of the author only the id.
   const author = user?.id === request.author_id ? user : undefined;
   const pull = { ...pullRequestOf(project.repository, request, last_commit.id), ...project, url, author };
-  return reviewOf('gitlab', pull, { user: user?.login, before: oldrev });
+  return reviewOf('gitlab', pull, { user: user?.login, before: oldrev, isReopened: action === 'reopen' });
 }
 
 function translateDeployment(json: unknown): Translation {

@@ -143,6 +143,9 @@ test('a pull request with the same head keeps the status red only while it is op
   leaking.pull.open = false;
   await twin();
   expect(leaking.status()).toMatchObject({ state: 'success' });
+  leaking.pull.open = true;
+  await leaking.announce('reopened');
+  expect(leaking.status()).toMatchObject({ state: 'failure' });
 });
 
 test('a silenced error waits for a maintainer, whose word holds only while its file stays the same', async () => {

@@ -26,19 +26,22 @@ interface Push {
   user?: string;
   /** The head before it. */
   before?: string | null;
+  isReopened?: boolean;
 }
 
 export function reviewOf(
   component: string,
   pull: PullRequest,
-  { user = pull.author?.login, before }: Push = {},
+  { user = pull.author?.login, before, isReopened }: Push = {},
 ): Translation {
   const { repository, number, headCommit, updatedAt } = pull;
   if (!pull.isOpen) return { ignored: 'the pull request is closed' };
   const key = `${repository.toLowerCase()}#${number}`;
+  // While it was closed, another pull request with the same head may have turned its status green.
+  const reopening = isReopened ? [`reopened ${updatedAt}`] : [];
   return {
     // A draft starts no run, so the same commit is news again once it is ready.
-    identity: [key, headCommit, pull.isDraft ? 'draft' : 'ready'],
+    identity: [key, headCommit, pull.isDraft ? 'draft' : 'ready', ...reopening],
     event: {
       type: 'review_code',
       title: `${repository}#${number}: ${pull.title}`,

@@ -58,11 +58,20 @@ describe.each([
     expect(opened({ fromFork: true }).event.from_fork).toBe(true);
   });
 
-  test('only another commit or the end of a draft is a new event', () => {
+  test('another commit or the end of a draft is a new event, but an edit is not', () => {
     const { identity } = opened();
     expect(opened({ title: 'Renamed', updatedAt: new Date() }).identity).toEqual(identity);
     expect(opened({ commits: ['2'.repeat(40)] }).identity).not.toEqual(identity);
     expect(opened({ draft: true }).identity).not.toEqual(identity);
+  });
+
+  test('each reopening is a new event, but its copy is not', () => {
+    const action = adapter === gitlab ? 'reopen' : 'reopened';
+    const reopened = (time: number) =>
+      translate(adapter, events.pullRequest(shop, open({ updatedAt: new Date(time) }), action)).identity;
+    expect(reopened(5e11)).not.toEqual(opened().identity);
+    expect(reopened(5e11)).not.toEqual(reopened(6e11));
+    expect(reopened(5e11)).toEqual(reopened(5e11));
   });
 
   test("drafts, bots' pull requests and our own are quiet, but a stranger cannot pose as us", () => {

@@ -55,7 +55,11 @@ function translatePullRequest(component: string, json: unknown): Translation {
   if (!REVIEWED_ACTIONS.has(sent.action) && !becameReady)
     return { ignored: `a pull request that was ${oneLine(sent.action, 40)} has no new code to review` };
   const visibility = visibilityOf(sent.repository) ?? pull.visibility;
-  return reviewOf(component, { ...pull, visibility }, { user: sent.sender?.login, before: sent.before });
+  return reviewOf(
+    component,
+    { ...pull, visibility },
+    { user: sent.sender?.login, before: sent.before, isReopened: sent.action === 'reopened' },
+  );
 }
 
 function translateComment(json: unknown): Translation {
