@@ -1,6 +1,9 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
 import { expect, test, vi } from 'vitest';
 import { z } from 'zod';
 import { startSink } from '../../../test/support/http.ts';
+import { cleanUp } from '../../../test/support/scratch.ts';
 import { HttpClient } from './client.ts';
 
 const clientOf = (url: string, options = {}) =>
@@ -70,3 +73,23 @@ test('requests go through the proxy in the environment', async () => {
   expect(answer.text).toBe('from the proxy');
   expect(proxy.requests[0].url).toBe(`${service.url}/a`);
 });
+
+test.each(['http', 'https'])(
+  'a silent proxy holds a request by %s only until its timeout or signal',
+  async (scheme) => {
+    const proxy = createServer((socket) => socket.on('error', () => {}).unref());
+    await once(proxy.listen(0, '127.0.0.1'), 'listening');
+    cleanUp(() => proxy.close());
+    const place = `127.0.0.1:${(proxy.address() as any).port}`;
+    vi.stubEnv(`${scheme}_proxy`, `http://${place}`);
+    vi.stubEnv('no_proxy', 'elsewhere.invalid');
+    cleanUp(vi.unstubAllEnvs);
+    const send = (timeout: number, signal?: AbortSignal) =>
+      clientOf(`${scheme}://${place}`, { timeout }).send({ signal });
+
+    const controller = new AbortController();
+    proxy.once('connection', () => controller.abort(new Error('cancelled')));
+    await expect(send(3_600_000, controller.signal)).rejects.toThrow('cancelled');
+    await expect(send(100)).rejects.toThrow('Headers Timeout');
+  },
+);

@@ -108,11 +108,10 @@ export class HttpClient {
     };
     this.#dispatcher ??= createDispatcher(this.options);
     const dispatcher = await this.#dispatcher;
-    return dispatcher
-      .request({ origin: this.#base.origin, path, method, headers, body, signal })
-      .catch((error: unknown) => {
-        throw this.#unreachable(error);
-      });
+    const answer = dispatcher.request({ origin: this.#base.origin, path, method, headers, body, signal });
+    return unlessAborted(answer, signal).catch((error: unknown) => {
+      throw this.#unreachable(error);
+    });
   }
 
   #pathOf({ path, query }: HttpRequest): string {
@@ -145,15 +144,28 @@ export class HttpClient {
 }
 
 async function createDispatcher({ caFile, timeout = USUAL_TIMEOUT_MS }: HttpOptions): Promise<Dispatcher> {
-  const { EnvHttpProxyAgent } = await import('undici');
+  const { EnvHttpProxyAgent, Pool } = await import('undici');
   const tls = caFile ? { ca: [...rootCertificates, readFileSync(caFile, 'utf8')] } : {};
+  // Timeouts that are given to the agent itself do not reach its connections to a proxy.
+  const pool = (origin: string | URL, options: object) =>
+    new Pool(origin, { ...options, headersTimeout: timeout, bodyTimeout: timeout });
   return new EnvHttpProxyAgent({
     // Many proxies allow a tunnel only to port 443, so plain HTTP is forwarded instead.
     proxyTunnel: false,
     connect: tls,
     requestTls: tls,
-    headersTimeout: timeout,
-    bodyTimeout: timeout,
+    factory: pool,
+    clientFactory: pool,
+  });
+}
+
+/** Undici heeds a signal only once it has a connection. */
+function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal | undefined): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    const giveUp = () => reject(signal?.reason);
+    if (signal?.aborted) giveUp();
+    signal?.addEventListener('abort', giveUp);
+    work.finally(() => signal?.removeEventListener('abort', giveUp)).then(resolve, reject);
   });
 }
 
