@@ -17,7 +17,7 @@ import {
 import type { Chores } from '../../basics/chores.ts';
 import type { Setup } from '../../policy/setup.ts';
 import { addressMatcher, admitOnly } from './admission.ts';
-import { drain } from './drain.ts';
+import { drainer } from './drain.ts';
 import { followRenewals, readCertificates } from './tls.ts';
 
 interface Parts {
@@ -59,7 +59,8 @@ export function createServer(
   });
   if (tls) followRenewals(app.server, tls, parts.log);
   admitOnly(app, settings);
-  app.addHook('preClose', async () => drain(app.server));
+  const drain = drainer(app.server);
+  app.addHook('preClose', async () => drain());
 
   app.setNotFoundHandler((_request, reply) =>
     reply.code(404).send({ error: 'there is nothing at this address' }),
