@@ -61,6 +61,8 @@ export class EditorServer {
   async answer(principal: Principal, exchange: Exchange): Promise<void> {
     const cancelled = Cancellation.safeParse(exchange.body).data?.params.requestId;
     if (cancelled !== undefined) this.#cancel(keyOf(principal, cancelled));
+    // Its `close` has passed, so nothing would end the call.
+    if (exchange.response.destroyed) return;
 
     const id = Call.safeParse(exchange.body).data?.id;
     const controller = new AbortController();
