@@ -174,10 +174,11 @@ test('SIGHUP takes a valid config, and keeps the old one otherwise', async () =>
   expect(await hub.send('alerts', alert('Before'))).toMatchObject({ outcome: 'replied' });
 
   await reloadWith(
-    { ...valid, projects: { shop: { alertLabels: { team: 'shop' } } } },
+    { ...valid, projects: { shop: { alertLabels: { team: 'shop' }, sandbox: { test: 'true' } } } },
     'Reloaded the config',
   );
   expect(await hub.send('alerts', alert('After', { labels: { team: 'shop' } }))).toMatchObject({
     project: 'shop',
   });
+  expect((await hub.api('GET', '/abilities')).can).toContain('fix');
 });

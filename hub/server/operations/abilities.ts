@@ -22,9 +22,8 @@ function whyUnable(agent: AgentStatus | undefined, tool: string): string | undef
 }
 
 export function abilities(parts: Parts): Feature {
-  const { setup } = parts;
-
   function whyNoFix(principal: Principal, project: string | undefined): string | undefined {
+    const { setup } = parts;
     const meant = project ? [setup.project(project)] : [...setup.config.projects.values()];
     if (!meant.some((each) => each?.sandbox && sees(principal, each.name)))
       return 'the project has no sandbox';
