@@ -1,4 +1,5 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, writeFileSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
@@ -26,7 +27,8 @@ export function explainFailure(title: string, printed: () => string) {
 
 export function scratchDir(files: Record<string, string | Buffer> = {}) {
   const dir = mkdtempSync(join(tmpdir(), 'signalbox-test-'));
-  cleanUp(() => rmSync(dir, { recursive: true, force: true, maxRetries: 3 }));
+  // A killed server's git may still write here. Unlike `rmSync`, this lists the files anew for each retry.
+  cleanUp(() => rm(dir, { recursive: true, force: true, maxRetries: 10 }));
   writeFiles(dir, files);
   return dir;
 }
