@@ -1,6 +1,6 @@
 import { cpSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { alert, alertPipeline, ECHO } from '../support/alerts.ts';
 import { kitAgent, recordsOf, TestHub } from '../support/hub.ts';
 import { startNats } from '../support/nats.ts';
@@ -48,8 +48,12 @@ test("a hub on a copy of live data leaves the original's NATS alone", async () =
   const { hub } = await alertPipeline();
   await hub.start();
   const copy = new TestHub(hub.config, { 'mine.mjs': ECHO });
+  // A draft, such as that of the first seal's copy, may be renamed after it was listed.
   for (const folder of ['data', 'keys'])
-    cpSync(join(hub.dir, folder), join(copy.dir, folder), { recursive: true });
+    await vi.waitFor(
+      () => cpSync(join(hub.dir, folder), join(copy.dir, folder), { recursive: true }),
+      30_000,
+    );
   const serverOfOriginal = () => readFileSync(join(hub.dir, 'data/nats/nats.pid'), 'utf8');
   const before = serverOfOriginal();
 
