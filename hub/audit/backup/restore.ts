@@ -6,6 +6,7 @@ import type { NatsSettings } from '../../../schemas/config/nats.ts';
 import { messageOf, Refused, UsageError } from '../../../schemas/errors.ts';
 import { now } from '../../../schemas/records.ts';
 import { BUCKETS, streamName } from '../../store/format/streams.ts';
+import { onLiveServer } from '../../store/jetstream/placement.ts';
 import { streamSizes } from '../../store/jetstream/sizes.ts';
 import { ROOT } from '../../store/keys/wrapped-keys.ts';
 import {
@@ -34,12 +35,17 @@ export interface Restoring extends Pick<NatsSettings, 'storageMegabytes'> {
   progress(stream: string): void;
 }
 
-async function streamsThere(manager: JetStreamManager): Promise<StreamInfo[]> {
-  const found: StreamInfo[] = [];
-  for await (const stream of manager.streams.list())
-    if (ALL_STREAMS.includes(stream.config.name)) found.push(stream);
-  return found;
+/** Not `streams.list`, from which a cluster leaves out each stream whose leader is slow or being chosen. */
+async function namesThere(manager: JetStreamManager): Promise<string[]> {
+  const there = new Set<string>();
+  for await (const name of manager.streams.names()) there.add(name);
+  return ALL_STREAMS.filter((name) => there.has(name));
 }
+
+const streamsThere = (manager: JetStreamManager): Promise<StreamInfo[]> =>
+  onLiveServer(async () =>
+    Promise.all((await namesThere(manager)).map((name) => manager.streams.info(name))),
+  );
 
 async function requireRoom(manager: JetStreamManager, found: StreamInfo[], replace: boolean): Promise<void> {
   if (found.some(({ config }) => config.name === streamName('events'))) {
@@ -62,7 +68,7 @@ function requireReadable({ nats: writer }: Contents, reader = ''): void {
 
 /** Returns false for a store without keys, such as the remains of a restore: nothing in it can be read. */
 async function saveStore(nats: NatsConnection, found: StreamInfo[], file: string): Promise<boolean> {
-  const names = ALL_STREAMS.filter((name) => found.some(({ config }) => config.name === name));
+  const names = found.map(({ config }) => config.name);
   if (!names.includes(KEYS_STREAM)) return false;
   const { streams } = await jetstreamManager(nats);
   const root = await streams.getMessage(KEYS_STREAM, { last_by_subj: `$KV.${BUCKETS.keys}.${ROOT}` });
@@ -86,8 +92,7 @@ async function saveStore(nats: NatsConnection, found: StreamInfo[], file: string
 
 async function deleteStore(nats: NatsConnection): Promise<void> {
   const manager = await jetstreamManager(nats);
-  const there = new Set((await streamsThere(manager)).map(({ config }) => config.name));
-  for (const name of ALL_STREAMS.toReversed()) if (there.has(name)) await manager.streams.delete(name);
+  for (const name of (await namesThere(manager)).toReversed()) await manager.streams.delete(name);
 }
 
 /** A stream keeps the size that it had, unless it had none or the config says otherwise. */
