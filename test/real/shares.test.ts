@@ -1,11 +1,11 @@
 import { readdirSync, symlinkSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, test, vi } from 'vitest';
 import { startGitHub } from '../../cli/demo/stand-ins/github.ts';
 import { alert } from '../support/alerts.ts';
 import { TestRepository } from '../support/git.ts';
 import { startSink } from '../support/http.ts';
-import { kitAgent, SECRET, TestHub } from '../support/hub.ts';
+import { kitAgent, recordsOf, SECRET, TestHub } from '../support/hub.ts';
 import { startNats } from '../support/nats.ts';
 import { cleanUp, scratchDir } from '../support/scratch.ts';
 
@@ -14,7 +14,7 @@ const COMMIT = 'c'.repeat(40);
 
 /** For an alert it reads the repository, and says in which hub's folder it ran. */
 const AGENT = kitAgent(
-  `if (event.refs.build) return { title: 'Failed: ' + event.refs.build.job };
+  `if (event.refs.build) return { title: 'Failed: ' + event.refs.build.job, verdict: 'flaky' };
    await hub.call('read_file', { path: 'a.txt' });
    return { title: process.cwd().split('/').at(-1) };`,
   { handles: ['incident_analysis', 'test_result'], needs: ['read_file'] },
@@ -97,6 +97,37 @@ test("projects on different hubs that answer in one pull request share one comme
 
   expect(pull.comments).toHaveLength(1);
   expect(jobs.filter((job) => !pull.comments[0].body.includes(job))).toEqual([]);
+}, 120_000);
+
+test('every hub lists the same machines, with each project on one of them', async () => {
+  const listed = async (hub: TestHub) =>
+    (await hub.api('GET', '/machines')).hubs.map(({ backlog: _, ...rest }) => rest);
+
+  await vi.waitFor(async () => {
+    const [first, ...others] = await Promise.all(hubs.map(listed));
+    expect(others).toEqual([first, first]);
+    expect(first.map(({ leads }) => leads).sort()).toEqual([false, false, true]);
+    expect(first.flatMap(({ projects }) => projects).sort()).toEqual(PROJECTS.toSorted());
+  }, 30_000);
+});
+
+test('an answer is scored once, and marked through any hub, and every hub shows its grade', async () => {
+  const upload = (hub: TestHub, build: number, outcome: string) =>
+    hub.send(
+      `ci/junit?job=team9/unit&build=${build}&commit=${COMMIT}`,
+      `<testsuite><testcase name="a">${outcome}</testcase></testsuite>`,
+    );
+  const { trace_id } = await upload(hubs[0], 1, '<failure/>');
+  const grades = () =>
+    Promise.all(
+      hubs.map(async (hub) => (await hub.api('GET', `/traces/${trace_id}/grades`)).cases[0]?.grade),
+    );
+
+  await upload(hubs[1], 2, '');
+  await expect.poll(grades).toEqual(['right', 'right', 'right']);
+  await hubs[2].api('POST', `/traces/${trace_id}/mark`, { mark: 'wrong' });
+  await expect.poll(grades).toEqual(['wrong', 'wrong', 'wrong']);
+  expect(recordsOf(await hubs[0].settled(trace_id), 'grade')).toHaveLength(2);
 }, 120_000);
 
 test('a killed hub holds up only its own projects, and gets some back when it returns', async () => {
