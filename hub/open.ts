@@ -59,7 +59,7 @@ export async function openParts({
 }: Foundations): Promise<HubParts> {
   const store = await openStore(nats, setup.config.nats);
   const keyring = await Keyring.open(store.keys, setup.config.keys, store);
-  const state = new State({ bucket: store.state, key: keyring.derive('state') });
+  const state = new State({ bucket: store.state, manager: store.manager, key: keyring.derive('state') });
   const journal = await Journal.open(store, keyring, index, log);
   // Reading the latest seal sets the journal's clock.
   await new Seals(store, new Signer(keyring), journal.clock).end();

@@ -1,10 +1,8 @@
 import { z } from 'zod';
-import type { Store } from './jetstream/store.ts';
 import type { Journal } from './journal/journal.ts';
 import type { State, StateTable } from './state/state.ts';
 
 interface Parts {
-  store: Store;
   state: State;
   journal: Journal;
 }
@@ -22,10 +20,7 @@ export interface Ageing {
 }
 
 /** The sequence up to which a stream's messages have reached an age. Their dates would be only as right as the clock was. */
-export async function oldThrough(
-  { state, journal }: Pick<Parts, 'state' | 'journal'>,
-  { name, ageMs, end }: Ageing,
-): Promise<number> {
+export async function oldThrough({ state, journal }: Parts, { name, ageMs, end }: Ageing): Promise<number> {
   const now = journal.clock.now();
   const isOld = ({ steady }: { steady: number }) => now - steady >= ageMs;
   const marks = await state.table('ageing', Marks).update(name, (earlier = []) => {
@@ -42,9 +37,7 @@ export async function forgetOlderThan(
   ageMs: number,
   parts: Parts,
 ): Promise<void> {
-  const { manager } = parts.store;
   await table.forgetThrough(
-    await oldThrough(parts, { name: table.table, ageMs, end: await table.version(manager) }),
-    manager,
+    await oldThrough(parts, { name: table.table, ageMs, end: await table.version() }),
   );
 }

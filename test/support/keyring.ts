@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { jetstream } from '@nats-io/jetstream';
-import { type KV, Kvm } from '@nats-io/kv';
+import { Kvm } from '@nats-io/kv';
 import { vi } from 'vitest';
 import { connectToNats } from '../../bus/connect.ts';
 import { Keyring } from '../../hub/store/keys/keyring.ts';
@@ -15,8 +15,8 @@ export async function keyBuckets() {
   return () => new Kvm(jetstream(nats)).create(randomUUID());
 }
 
-export const openKeyring = (bucket: KV, settings: object) =>
-  Keyring.open(bucket, KeySettings.parse(settings), { hasRecords: false });
+export const openKeyring = (bucket: any, settings: object) =>
+  Keyring.open(bucket, KeySettings.parse(settings), { hasRecords: false, manager: bucket.jsm });
 
 /** The id and the key that a record would be written with now. */
 export async function writingKey(keyring: Keyring) {

@@ -6,14 +6,12 @@ import { HOUR, quotaTable } from '../../policy/limits/quotas.ts';
 import type { Setup } from '../../policy/setup.ts';
 import type { Background } from '../../queue/background.ts';
 import { forgetOlderThan } from '../../store/ageing.ts';
-import type { Store } from '../../store/jetstream/store.ts';
 import type { Journal } from '../../store/journal/journal.ts';
 import type { State } from '../../store/state/state.ts';
 
 interface Parts {
   setup: Setup;
   chores: Chores;
-  store: Store;
   state: State;
   journal: Journal;
 }

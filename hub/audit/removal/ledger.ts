@@ -5,7 +5,6 @@ import { Turns } from '../../basics/turns.ts';
 import type { Access } from '../../policy/access/access.ts';
 import type { Setup } from '../../policy/setup.ts';
 import type { Index } from '../../store/index/index.ts';
-import type { Store } from '../../store/jetstream/store.ts';
 import type { Keyring } from '../../store/keys/keyring.ts';
 import { outsideDir, unlessAbsent } from '../seals/seal-copy.ts';
 import type { Buried } from './erase.ts';
@@ -14,7 +13,6 @@ interface Parts {
   setup: Setup;
   log: Logger;
   access: Access;
-  store: Store;
   keyring: Keyring;
   index: Index;
 }
@@ -45,10 +43,10 @@ export class Ledger {
 
   /** Adds what the store holds and the file lacks. It costs little when nothing has changed. */
   update(): Promise<void> {
-    const { store, index, access, setup } = this.parts;
+    const { index, access, setup } = this.parts;
     return this.#turns.take(FILE, async () => {
       const entries: LedgerEntry[] = [];
-      const tokens = await access.tokens.version(store.manager);
+      const tokens = await access.tokens.version();
       if (tokens !== this.#noted.tokens) {
         const { usable, revoked } = await access.tokens.hashes();
         entries.push(...usable.map((issued) => ({ issued })), ...revoked.map((revoked) => ({ revoked })));

@@ -1,7 +1,8 @@
 import type { NatsConnection } from '@nats-io/transport-node';
 import { isAtLeast } from '../../../bus/server/version.ts';
 import { BODIES, STREAMS, streamName } from '../../store/format/streams.ts';
-import { chunksOf, messagesOn } from '../../store/jetstream/bodies.ts';
+import { chunksOf } from '../../store/jetstream/bodies.ts';
+import { messagesOn } from '../../store/jetstream/reader.ts';
 import type { Store } from '../../store/jetstream/store.ts';
 
 /** Before this, overwriting one message of a compressed block destroys the others in it. */
@@ -35,7 +36,8 @@ export class Shredder {
   }
 
   async chunks(subject: string): Promise<void> {
-    for await (const { seq } of messagesOn(this.store, subject)) await this.message(BODIES.name, seq);
+    for await (const { seq } of messagesOn(this.store, BODIES.name, subject))
+      await this.message(BODIES.name, seq);
   }
 
   /** Another hub may have just done so. */

@@ -16,7 +16,7 @@ beforeAll(async () => {
   const nats = await connectToNats({ url: [(await startNats()).url] }, 'test');
   cleanUp(() => nats.close());
   store = await openStore(nats);
-  const state = new State({ bucket: store.state, key: randomBytes(32) });
+  const state = new State({ bucket: store.state, manager: store.manager, key: randomBytes(32) });
   const hub = () => new Access(state, AccessSettings.parse({}), () => undefined, 'journal');
   [here, there] = [hub(), hub()];
 });

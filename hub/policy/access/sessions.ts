@@ -1,7 +1,6 @@
 import { z } from 'zod';
 import { Unauthenticated } from '../../../schemas/errors.ts';
 import { forgetOlderThan } from '../../store/ageing.ts';
-import type { Store } from '../../store/jetstream/store.ts';
 import type { Journal } from '../../store/journal/journal.ts';
 import type { State, StateTable } from '../../store/state/state.ts';
 import { digest, newSecret } from './digest.ts';
@@ -9,7 +8,6 @@ import { RecentReads } from './recent.ts';
 import { TokenProof } from './tokens.ts';
 
 interface Parts {
-  store: Store;
   state: State;
   journal: Journal;
 }

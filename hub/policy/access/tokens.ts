@@ -1,4 +1,3 @@
-import type { JetStreamManager } from '@nats-io/jetstream';
 import { z } from 'zod';
 import type { TokenInfo } from '../../../schemas/api/access.ts';
 import { Rights } from '../../../schemas/config/access.ts';
@@ -96,8 +95,8 @@ export class Tokens {
   }
 
   /** Changes whenever a token is created, confirmed or revoked. */
-  version(manager: JetStreamManager): Promise<number> {
-    return this.#table.version(manager);
+  version(): Promise<number> {
+    return this.#table.version();
   }
 
   async holder({ id, hash }: TokenProof): Promise<Principal | undefined> {

@@ -4,7 +4,6 @@ import type { Access } from '../../policy/access/access.ts';
 import { HOUR } from '../../policy/limits/quotas.ts';
 import type { Setup } from '../../policy/setup.ts';
 import type { Index } from '../../store/index/index.ts';
-import type { Store } from '../../store/jetstream/store.ts';
 import type { Journal } from '../../store/journal/journal.ts';
 import type { Keyring } from '../../store/keys/keyring.ts';
 import type { State } from '../../store/state/state.ts';
@@ -17,7 +16,6 @@ interface Parts {
   log: Logger;
   chores: Chores;
   access: Access;
-  store: Store;
   keyring: Keyring;
   state: State;
   index: Index;

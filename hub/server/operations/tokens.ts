@@ -10,7 +10,6 @@ import { covers, type Principal } from '../../policy/access/principal.ts';
 import { nameTaken, noSuchToken } from '../../policy/access/tokens.ts';
 import type { Setup } from '../../policy/setup.ts';
 import type { Index } from '../../store/index/index.ts';
-import type { Store } from '../../store/jetstream/store.ts';
 import { actionRecord, recordChange } from '../../store/journal/actions.ts';
 import type { Journal } from '../../store/journal/journal.ts';
 import type { Keyring } from '../../store/keys/keyring.ts';
@@ -20,7 +19,6 @@ interface Parts {
   setup: Setup;
   log: Logger;
   access: Access;
-  store: Store;
   keyring: Keyring;
   index: Index;
   journal: Journal;

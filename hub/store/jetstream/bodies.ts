@@ -1,6 +1,6 @@
 import { messageOf, Unavailable } from '../../../schemas/errors.ts';
 import { BODIES } from '../format/streams.ts';
-import { nextMessage } from './reader.ts';
+import { messagesOn } from './reader.ts';
 import type { Store } from './store.ts';
 
 const CHUNK_BYTES = 512 * 1024;
@@ -21,13 +21,8 @@ export async function readBody(store: Store, name: string): Promise<Buffer | und
   const info = await store.bodies.info(name);
   if (!info || info.deleted) return undefined;
   const chunks: Uint8Array[] = [];
-  for await (const { data } of messagesOn(store, chunksOf(info.nuid))) {
+  for await (const { data } of messagesOn(store, BODIES.name, chunksOf(info.nuid))) {
     if (chunks.push(data) === info.chunks) break;
   }
   return Buffer.concat(chunks);
-}
-
-export async function* messagesOn(store: Store, subject: string) {
-  let message = await nextMessage(store, BODIES.name, 1, subject);
-  for (; message; message = await nextMessage(store, BODIES.name, message.seq + 1, subject)) yield message;
 }

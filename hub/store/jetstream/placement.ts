@@ -10,13 +10,13 @@ export const isLeaderless = (error: unknown): boolean =>
   error instanceof JetStreamApiError && error.status === 503;
 
 /**
- * Wrap whatever makes a consumer, as listing a bucket's keys does. A cluster puts each on a server chosen by chance,
- * and for minutes that may be one which has died, so that the request goes unanswered.
+ * Asks again while a cluster has nobody to answer, as during an election. Wrap whatever makes a consumer: a cluster
+ * puts each on a server chosen by chance, and for minutes that may be one which has died.
  */
-export async function onLiveServer<Result>(makeConsumer: () => Promise<Result>): Promise<Result> {
+export async function onLiveServer<Result>(ask: () => Promise<Result>): Promise<Result> {
   for (let attempt = 1; ; attempt++) {
     try {
-      return await makeConsumer();
+      return await ask();
     } catch (error) {
       if (attempt === ATTEMPTS) throw error;
       if (isLeaderless(error)) await sleep(ELECTION_PAUSE_MS);

@@ -17,7 +17,7 @@ export const lastSequence = async ({ manager }: Store, name: string): Promise<nu
 
 /** The first message that is still there, at or after a sequence. */
 export const nextMessage = (
-  { manager }: Store,
+  { manager }: Pick<Store, 'manager'>,
   name: string,
   seq: number,
   subject = '>',
@@ -25,6 +25,11 @@ export const nextMessage = (
   const request = { seq, next_by_subj: subject };
   return manager.streams.getMessage(name, request);
 };
+
+export async function* messagesOn(store: Pick<Store, 'manager'>, name: string, subject: string) {
+  let message = await nextMessage(store, name, 1, subject);
+  for (; message; message = await nextMessage(store, name, message.seq + 1, subject)) yield message;
+}
 
 export async function fetchMessage(
   { manager }: Store,

@@ -58,7 +58,7 @@ test("another store's key stops the start, and nothing is written", async () => 
 });
 
 test('a journal without its wrapped keys stops the start', async () => {
-  const opening = Keyring.open(await newBucket(), { dir: scratchDir() }, { hasRecords: true });
+  const opening = Keyring.open(await newBucket(), { dir: scratchDir() }, { hasRecords: true } as any);
   await expect(opening).rejects.toThrow(/Restore the whole store/);
 });
 

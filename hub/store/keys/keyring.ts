@@ -5,6 +5,8 @@ import { z } from 'zod';
 import type { KeySettings } from '../../../schemas/config/keys.ts';
 import { messageOf, NotFound, Unavailable, UsageError } from '../../../schemas/errors.ts';
 import { deriveKey } from '../format/cipher.ts';
+import type { Bucket } from '../jetstream/buckets.ts';
+import type { Store } from '../jetstream/store.ts';
 import { State, type StateTable } from '../state/state.ts';
 import { openWrapper } from './open-wrapper.ts';
 import { dataKeyName, ROOT, WrappedKeys } from './wrapped-keys.ts';
@@ -32,13 +34,16 @@ export class Keyring {
   #current: { id: string; day: number; rotations: number } | undefined;
 
   private constructor(
-    bucket: KV,
+    store: Bucket,
     readonly stored: WrappedKeys,
     root: Buffer,
   ) {
     this.#root = root;
     this.#hashKey = this.derive('hashes');
-    this.#storedRotations = new State({ bucket, key: this.derive('rotations') }).table('rotations', z.int());
+    this.#storedRotations = new State({ ...store, key: this.derive('rotations') }).table(
+      'rotations',
+      z.int(),
+    );
     this.#dataKeys = new LRUCache({
       max: 2000,
       ignoreFetchAbort: true,
@@ -51,7 +56,7 @@ export class Keyring {
   static async open(
     bucket: KV,
     settings: KeySettings,
-    { hasRecords }: { hasRecords: boolean },
+    { hasRecords, manager }: Pick<Store, 'hasRecords' | 'manager'>,
   ): Promise<Keyring> {
     const isNewStore = !(await bucket.get(ROOT));
     if (isNewStore && hasRecords) {
@@ -59,8 +64,9 @@ export class Keyring {
         'NATS holds a journal but not its wrapped keys. Restore the whole store from a backup.',
       );
     }
-    const stored = new WrappedKeys(bucket, await openWrapper(settings, { isNewStore }));
-    const keyring = new Keyring(bucket, stored, await stored.unwrapOrCreate(ROOT));
+    const store = { bucket, manager };
+    const stored = new WrappedKeys(store, await openWrapper(settings, { isNewStore }));
+    const keyring = new Keyring(store, stored, await stored.unwrapOrCreate(ROOT));
     await keyring.refresh();
     return keyring;
   }

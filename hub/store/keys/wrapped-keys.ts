@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
-import type { KV, KvEntry } from '@nats-io/kv';
+import type { KvEntry } from '@nats-io/kv';
 import { NotFound } from '../../../schemas/errors.ts';
 import { KEY_BYTES } from '../format/cipher.ts';
+import { type Bucket, keysOf } from '../jetstream/buckets.ts';
 import { isConflict } from '../jetstream/conflict.ts';
-import { onLiveServer } from '../jetstream/placement.ts';
 import type { KeyWrapper } from './wrapper.ts';
 
 export const ROOT = 'root';
@@ -12,19 +12,19 @@ export const dataKeyName = (id: string): string => `data.${id}`;
 /** The keys as they lie in NATS. A key's wrapping may change, but the key under a name never does. */
 export class WrappedKeys {
   constructor(
-    private readonly bucket: KV,
+    private readonly store: Bucket,
     readonly wrapper: KeyWrapper,
   ) {}
 
   async unwrap(name: string): Promise<Buffer> {
-    const stored = await this.bucket.get(name);
+    const stored = await this.store.bucket.get(name);
     if (stored?.operation !== 'PUT') throw new NotFound(`the key ${name} is missing from NATS`);
     return this.wrapper.unwrap(stored.string());
   }
 
   /** Of hubs that race to make a key, all get the first one. */
   async unwrapOrCreate(name: string): Promise<Buffer> {
-    while (!(await this.bucket.get(name))) {
+    while (!(await this.store.bucket.get(name))) {
       const key = randomBytes(KEY_BYTES);
       if (await this.#put(name, key, 0)) return key;
     }
@@ -56,7 +56,7 @@ export class WrappedKeys {
     // This will be the only copy, so see it open before relying on it.
     if (!key.equals(await this.wrapper.unwrap(wrapped))) throw new Error('a wrapped key came back changed');
     try {
-      await this.bucket.put(name, wrapped, { previousSeq: revision });
+      await this.store.bucket.put(name, wrapped, { previousSeq: revision });
       return true;
     } catch (error) {
       if (isConflict(error)) return false;
@@ -66,10 +66,8 @@ export class WrappedKeys {
 
   /** The root comes first, so that a hub which lacks the new wrapping key finds that out at its start. */
   async *#all(): AsyncIterable<KvEntry> {
-    const names = [ROOT];
-    for await (const name of await onLiveServer(() => this.bucket.keys(dataKeyName('>')))) names.push(name);
-    for (const name of names) {
-      const stored = await this.bucket.get(name);
+    for (const name of [ROOT, ...(await keysOf(this.store, dataKeyName('>')))]) {
+      const stored = await this.store.bucket.get(name);
       if (stored?.operation === 'PUT') yield stored;
     }
   }

@@ -17,7 +17,7 @@ beforeAll(async () => {
   const nats = await connectToNats({ url: [(await startNats()).url] }, 'test');
   cleanUp(() => nats.close());
   store = await openStore(nats);
-  state = new State({ bucket: store.state, key: randomBytes(32) });
+  state = new State({ bucket: store.state, manager: store.manager, key: randomBytes(32) });
 });
 
 test('writers that race lose no update, the first included', async () => {
@@ -26,6 +26,17 @@ test('writers that race lose no update, the first included', async () => {
   await Promise.all(Array.from({ length: 12 }, () => counters.update('a', (count = 0) => count + 1)));
 
   expect(await counters.entries()).toEqual(new Map([['a', 12]]));
+});
+
+test('a table is listed without a consumer, which a cluster may put on a replica that is behind', async () => {
+  const [pets, others] = [state.table('pets', z.number()), state.table('pets-too', z.number())];
+  for (const name of ['cat', 'dog', 'fish.gold']) await pets.set(name, 1);
+  await others.set('owl', 1);
+  await pets.set('cat', 2);
+  await pets.delete('dog');
+
+  expect(Object.fromEntries(await pets.entries())).toEqual({ cat: 2, 'fish.gold': 1 });
+  expect((await store.state.status()).streamInfo.state.consumer_count).toBe(0);
 });
 
 test('a value moved to another name does not open', async () => {

@@ -1,14 +1,12 @@
-import type { JetStreamManager } from '@nats-io/jetstream';
-import type { KV } from '@nats-io/kv';
 import type { z } from 'zod';
 import { decrypt, encrypt } from '../format/cipher.ts';
+import { type Bucket, keysOf, placeOf } from '../jetstream/buckets.ts';
 import { isConflict } from '../jetstream/conflict.ts';
-import { onLiveServer } from '../jetstream/placement.ts';
 
 /** One kind of state that must outlive the journal. Values are encrypted and bound to their names. */
 export class StateTable<Schema extends z.ZodType> {
   constructor(
-    private readonly store: { bucket: KV; key: Buffer },
+    private readonly store: Bucket & { key: Buffer },
     readonly table: string,
     private readonly schema: Schema,
   ) {}
@@ -44,12 +42,9 @@ export class StateTable<Schema extends z.ZodType> {
   }
 
   async entries(): Promise<Map<string, z.output<Schema>>> {
-    const names: string[] = [];
-    for await (const path of await onLiveServer(() => this.store.bucket.keys(this.#path('>'))))
-      names.push(path.slice(this.table.length + 1));
-
     const entries = new Map<string, z.output<Schema>>();
-    for (const name of names) {
+    for (const path of await keysOf(this.store, this.#path('>'))) {
+      const name = path.slice(this.table.length + 1);
       const value = await this.get(name);
       if (value !== undefined) entries.set(name, value);
     }
@@ -57,21 +52,21 @@ export class StateTable<Schema extends z.ZodType> {
   }
 
   /** Changes whenever any of its values does. */
-  async version(manager: JetStreamManager): Promise<number> {
+  async version(): Promise<number> {
     const { stream, filter } = await this.#place();
-    return (await manager.streams.getMessage(stream, { last_by_subj: filter }))?.seq ?? 0;
+    return (await this.store.manager.streams.getMessage(stream, { last_by_subj: filter }))?.seq ?? 0;
   }
 
   /** Drops what was last written at or before a `version`. Unlike `delete`, it leaves no marker behind. */
-  async forgetThrough(last: number, manager: JetStreamManager): Promise<void> {
+  async forgetThrough(last: number): Promise<void> {
     if (last === 0) return;
     const { stream, filter } = await this.#place();
-    await manager.streams.purge(stream, { filter, seq: last + 1 });
+    await this.store.manager.streams.purge(stream, { filter, seq: last + 1 });
   }
 
   async #place(): Promise<{ stream: string; filter: string }> {
-    const { bucket, streamInfo } = await this.store.bucket.status();
-    return { stream: streamInfo.config.name, filter: `$KV.${bucket}.${this.#path('>')}` };
+    const { stream, prefix } = await placeOf(this.store.bucket);
+    return { stream, filter: prefix + this.#path('>') };
   }
 
   #path(name: string): string {
@@ -93,7 +88,7 @@ export class StateTable<Schema extends z.ZodType> {
 }
 
 export class State {
-  constructor(private readonly store: { bucket: KV; key: Buffer }) {}
+  constructor(private readonly store: Bucket & { key: Buffer }) {}
 
   /** Names become NATS subjects, so anything from a user must be hashed first. */
   table<Schema extends z.ZodType>(name: string, schema: Schema): StateTable<Schema> {
