@@ -37,6 +37,24 @@ async function welcome(
   return lines.join('\n');
 }
 
+/** One at a time, so that the newest config wins. A signal that comes during the start waits for it. */
+function reloadAtHangUp(starting: Promise<Node>): void {
+  let ready = starting.catch(() => undefined);
+  process.on('SIGHUP', () => {
+    ready = ready.then(async (node) => {
+      await node?.reload().then(
+        () => node.parts.log.info('Reloaded the config'),
+        (error: unknown) =>
+          node.parts.log.error(
+            { reason: node.parts.setup.redact(messageOf(error)) },
+            'The config was not reloaded',
+          ),
+      );
+      return node;
+    });
+  });
+}
+
 export function addServe(program: Command): void {
   withConfig(program.command('serve'))
     .description('run the hub; a first start writes a config with fresh secrets')
@@ -50,18 +68,9 @@ export function addServe(program: Command): void {
       }
 
       const stopped = stopSignal();
-      const { startNode } = await import('../node.ts');
-      const node = await startNode(config);
-      process.on('SIGHUP', () =>
-        node.reload().then(
-          () => node.parts.log.info('Reloaded the config'),
-          (error: unknown) =>
-            node.parts.log.error(
-              { reason: node.parts.setup.redact(messageOf(error)) },
-              'The config was not reloaded',
-            ),
-        ),
-      );
+      const starting = import('../node.ts').then(({ startNode }) => startNode(config));
+      reloadAtHangUp(starting);
+      const node = await starting;
       console.log(await welcome(node, config, isNewConfig));
       await stopped;
       await node.stop();

@@ -1,4 +1,4 @@
-import { cpSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test, vi } from 'vitest';
 import { alert, alertPipeline, ECHO } from '../support/alerts.ts';
@@ -161,6 +161,16 @@ test('events wait for an agent that is absent, which keeps its default route mea
       .sort(),
   ).toEqual(['incident', 'mine']);
   expect(recordsOf(trace, 'failure')).toEqual([]);
+});
+
+test('SIGHUP during the start is obeyed after it', async () => {
+  const { hub } = await alertPipeline();
+  const starting = hub.start();
+  await expect.poll(() => existsSync(join(hub.dir, 'data')), { interval: 5 }).toBe(true);
+  hub.process?.kill('SIGHUP');
+
+  await starting;
+  await expect.poll(() => hub.output).toContain('Reloaded the config');
 });
 
 test('SIGHUP takes a valid config, and keeps the old one otherwise', async () => {
