@@ -4,6 +4,7 @@ import { readFile, realpath } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
+import { codeOf } from '../../schemas/errors.ts';
 
 const TIMEOUT_MS = 5000;
 
@@ -16,6 +17,15 @@ function commandLine(pid: number): Promise<string> {
   return reading.catch(() => '');
 }
 
+/** It may have ended since it was seen. */
+function tell(pid: number, signal: NodeJS.Signals): void {
+  try {
+    process.kill(pid, signal);
+  } catch (error) {
+    if (codeOf(error) !== 'ESRCH') throw error;
+  }
+}
+
 /**
  * Ends the server that a killed hub left behind in its folder. The id may have been reused, or copied here with
  * the folder of a hub that still runs. So the server's own config must be this folder's, or have moved away.
@@ -26,10 +36,10 @@ export async function endLeftoverServer(dir: string): Promise<void> {
   const folder = pid > 0 ? await itsFolder() : undefined;
   if (!folder || (existsSync(folder) && (await realpath(folder)) !== (await realpath(dir)))) return;
 
-  process.kill(pid, 'SIGINT');
+  tell(pid, 'SIGINT');
   const deadline = performance.now() + TIMEOUT_MS;
   while (await itsFolder()) {
-    if (performance.now() > deadline) process.kill(pid, 'SIGKILL');
+    if (performance.now() > deadline) tell(pid, 'SIGKILL');
     await sleep(20);
   }
 }
