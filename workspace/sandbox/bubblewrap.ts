@@ -171,7 +171,8 @@ export async function runConfined(run: Run): Promise<Outcome> {
       await sleep(MEMORY_CHECK_MS, undefined, { ref: false });
     }
   };
-  watchMemory().catch(() => stop('memory'));
+  // It must not run unwatched, but nothing shows that it reached a limit.
+  watchMemory().catch(() => stop(undefined));
   const timer = setTimeout(() => stop('time'), settings.timeout);
 
   try {
