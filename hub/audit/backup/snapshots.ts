@@ -1,5 +1,6 @@
 /** JetStream's own snapshots, which keep positions, gaps and times. The client library has no call for them. */
-import { createInbox, type Msg, type NatsConnection } from '@nats-io/transport-node';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { createInbox, type Msg, type NatsConnection, RequestError } from '@nats-io/transport-node';
 import { z } from 'zod';
 import { Refused, Unavailable } from '../../../schemas/errors.ts';
 import { type Part, Snapshot } from './archive.ts';
@@ -7,6 +8,8 @@ import { type Part, Snapshot } from './archive.ts';
 const TIMEOUT_MS = 60_000;
 /** After the last chunk, NATS unpacks and checks the whole stream. */
 const UNPACKING_MS = 3_600_000;
+const UNHEARD_ATTEMPTS = 50;
+const UNHEARD_PAUSE_MS = 100;
 
 const Failure = z.object({ error: z.object({ description: z.string() }) });
 const Upload = z.object({ deliver_subject: z.string() });
@@ -53,12 +56,25 @@ export interface SnapshotUpload {
   finish(): Promise<void>;
 }
 
+/** In a cluster, our server may not yet have heard of the upload's subject. What nobody received can be sent again. */
+async function deliver(nats: NatsConnection, subject: string, chunk: Uint8Array): Promise<Msg> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await nats.request(subject, chunk, { timeout: TIMEOUT_MS });
+    } catch (error) {
+      if (attempt === UNHEARD_ATTEMPTS || !(error instanceof RequestError && error.isNoResponders()))
+        throw error;
+      await sleep(UNHEARD_PAUSE_MS);
+    }
+  }
+}
+
 export async function beginUpload(nats: NatsConnection, snapshot: Snapshot): Promise<SnapshotUpload> {
   const stream = snapshot.config.name;
   const { deliver_subject } = Upload.parse(await ask(nats, 'RESTORE', stream, snapshot));
   return {
     async send(chunk) {
-      const complaint = (await nats.request(deliver_subject, chunk, { timeout: TIMEOUT_MS })).string();
+      const complaint = (await deliver(nats, deliver_subject, chunk)).string();
       if (complaint) throw new Refused(`NATS refused the snapshot of ${stream}: ${complaint}`);
     },
     async finish() {
