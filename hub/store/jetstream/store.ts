@@ -82,7 +82,10 @@ export async function openStore(nats: NatsConnection, settings: Layout = {}): Pr
     try {
       const store = await openParts(nats, settings);
       const streams = await Promise.all(names.map((name) => store.manager.streams.info(name)));
-      if (streams.every(({ cluster }) => cluster?.leader)) return store;
+      if (!streams.every(({ cluster }) => cluster?.leader)) continue;
+      // A new stream may name its leader and still drop a read.
+      await Promise.all(names.map((name) => store.manager.streams.getMessage(name, { seq: 1 })));
+      return store;
     } catch (error) {
       if (!isSettling(error instanceof UsageError ? error.cause : error)) throw error;
     }
