@@ -15,9 +15,11 @@ const OPTIONS: Record<string, string> = {
   vault: 'login ',
   rabbitmqctl: String.raw`(?:add_user|change_password) \S{1,100} `,
   signtool: '/p ',
+  net: String.raw`/(?:user|USER):\S{1,100} (?!/)`,
+  'snmp-server': 'community ',
   skopeo: `--(?:src-|dest-)?creds[ =]${USER}:`,
   sshpass: '-p ?',
-  'login|unlock-keychain|create-keychain|twine|jfrog|mongo|mongosh|mongodump|mongorestore|mongoexport|mongoimport':
+  'login|unlock-keychain|create-keychain|twine|jfrog|cqlsh|mongo|mongosh|mongodump|mongorestore|mongoexport|mongoimport':
     '-p[ =]',
   'redis-cli|valkey-cli': '-a ',
   'sqlcmd|bcp|zip|unzip|ipmitool|mosquitto_pub|mosquitto_sub': '-P ?',

@@ -9,7 +9,7 @@ const IN_CHINESE = new RegExp(`(?:${CHINESE})$`);
 
 /** The end of a name that may be a secret's. The search leaps to these, and `sortOf` then reads the whole name. */
 export const NAME_END = new RegExp(
-  `(?:pass(?:word|wd|phrase|code)?|pwd?|ps[wk]|secret|token|key|auth|credentials?|sonar\\.login|${CHINESE})(?:[_.-]?(?:${QUALIFIER}))?(?=[\\s"'\`\\\\:：=?>(<])`,
+  `(?:pass(?:word|wd|phrase|code)?|pwd?|ps[wk]|secret|token|key|auth|credentials?|sonar\\.login|${CHINESE})(?:[_.-]?(?:${QUALIFIER}))?(?=[\\s"'\`\\\\:：=?>(<]|, value)`,
   'gi',
 );
 

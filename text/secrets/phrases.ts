@@ -9,8 +9,16 @@ const PHRASES: [kind: string, sort: Sort, pattern: RegExp][] = [
     'key',
     /((?:Bearer|[Aa]uthorization["']?[:=,] ?["']?(?:bearer|Basic|basic|[Tt]oken|ApiKey)) )([\w+/=.~-]{12,2000})/g,
   ],
+  // A token in place of the user, as forges take it. Sentry's public address has that form too, and ends in a number.
+  ['url-password', 'key', /(https?:\/\/)([A-Za-z\d]{32,100})@(?![\w.:-]{1,200}\/\d+\b)/g],
   // Azure's shared access signatures
   ['password', 'key', /([?&]sig=)([\w%+/=]{30,200})/g],
+  // A session's cookie, as `curl -v` and HTTP clients print it
+  [
+    'password',
+    'key',
+    /((?:[Ss]ession|SESS(?:ION)?)(?<=(?:[Cc]ookie["']?: ?["']?|; )[\w.-]{4,50})(?:_?[Ii]d|ID)?(?:\.\w{1,10})?=)([\w%+/=.:-]{16,2000})/g,
+  ],
   // SQL, Oracle's logins, and Go's address of a MySQL server
   [
     'password',
@@ -27,6 +35,11 @@ const PHRASES: [kind: string, sort: Sort, pattern: RegExp][] = [
   ],
   ['password', 'password', /(echo ["']?\w{1,40}:)([^\s"']{1,200})["']? ?\| ?(?:sudo )?chpasswd/g],
   ['password', 'password', /(getConnection\([^\n,]{1,300}, ?[^\n,]{1,100}, ?")([^\s"]{1,200})"/g],
+  [
+    'password',
+    'password',
+    /(jwt\.(?:sign|verify|encode|decode)\((?:\w{1,60}|\{[^\n{}]{0,200}\}), ?["'])([^\s"']{1,200})["']/g,
+  ],
   // A user and a password, as HTTP clients take them
   [
     'password',

@@ -65,6 +65,11 @@ openssl pkcs12 -export -passout pass:§
 CREATE USER shop IDENTIFIED BY '§';
 ALTER ROLE shop WITH PASSWORD '§';
 requests.get(url, auth=("admin", "§"))
+- { name: DB_PASSWORD, value: "§" }
+jwt.sign({ id: user.id, role }, '§');
+cqlsh db -u shop -p §
+net use Z: \\nas\builds /user:corp\ci § /persistent:no
+snmp-server community § RO
 `);
 
 const PASSWORDS = [
@@ -109,12 +114,15 @@ test.each([
   ['password', '//registry.corp/:_authToken=', filler(30)],
   ['password', 'aws configure set aws_secret_access_key ', `${filler(20)}/${filler(19)}`],
   ['password', '${DB_PASSWORD:-', 'd3faultPw9'],
+  ['password', '> Cookie: theme=dark; JSESSIONID=', '9F3C'.repeat(8)],
+  ['password', '< set-cookie: _gitlab_session=', filler(32)],
+  ['password', '{"cookie":"PHPSESSID=', '9f3c'.repeat(7)],
   ['alibaba-key', 'id ', `LT${'AI'}5t${filler(18)}`],
   ['sendgrid-token', '\u001b[31m', `SG.${filler(22)}.${filler(43)}`],
   ['huggingface-token', 'line\\n', `hf_${'aBcDeFgHiJkLmNoPq'.repeat(2)}`],
   ['databricks-token', 'using ', `dapi${'9f3c'.repeat(8)}`],
   ['docker-token', '# secretlint-disable\nid=', `dckr_pat_${filler(27)}`],
-])('a %s is found after %j', (kind, before, secret) => {
+])('%s is found after %j', (kind, before, secret) => {
   expect(maskSecrets(`${before}${secret} end`)).toBe(`${before}[REDACTED:${kind}] end`);
 });
 
@@ -160,9 +168,20 @@ auths.bind_password=Passwort
 'BAD_PASSPHRASE': GpgBadPassphrase,
 the widget identified by selector
 Authorization: Bearer YOUR_ACCESS_TOKEN
+Cookie: sessionid=YOUR_SESSION_ID_HERE
+open(); session=current_user_session
+https://9f3c1a7e9f3c1a7e9f3c1a7e9f3c1a7e@errors.corp/12
+net use Z: //nas/builds /user:ci /persistent:yes
+def check(password, value=None):
 `),
 )('%j is left alone', (text) => {
   expect(maskSecrets(text)).toBe(text);
+});
+
+test('a token in the place of a user is masked', () => {
+  expect(maskSecrets(`git clone https://${'9f3c1a7e'.repeat(5)}@git.corp/acme/shop.git`)).toBe(
+    'git clone https://[REDACTED:url-password]@git.corp/acme/shop.git',
+  );
 });
 
 test('a generated password is nearly always found, and a masked text stays as it is', () => {
@@ -195,6 +214,9 @@ test.each([
   'a_1',
   ':',
   '://a:',
+  'https://',
+  '; session',
+  'jwt.sign({',
   'a',
 ])('a megabyte of %j is read to its end', (unit) => {
   const text = `${unit.repeat(1_000_000 / unit.length)}\n\nDB_PASSWORD=s3cr3tPass9`;
