@@ -7,6 +7,9 @@ import { NOT_STARTED, type Outcome, type Trial } from '../analysis/bisect/trials
 import type { Hub } from '../kit/agent.ts';
 import { failureText, headline, withoutValues } from '../triage/failure.ts';
 
+/** Each takes the sandbox's whole time limit, so a test that hangs would hold it for hours. */
+const MOST_TIMEOUTS = 3;
+
 /** Why a run says nothing about the tests, if it does not. */
 function obstacleIn({ install_failed, stopped, exit_code }: CommandRun): string | undefined {
   if (install_failed) return 'the dependencies could not be installed';
@@ -31,6 +34,7 @@ export class Experiment {
   readonly log: ProofRun[] = [];
   /** Those that were refused too. */
   runs = 0;
+  #timeouts = 0;
   /** Unset where there are no results test by test, and the exit status decides. */
   targets: TestName[] | undefined;
 
@@ -85,6 +89,10 @@ export class Experiment {
     });
   }
 
+  get isTooSlow(): boolean {
+    return this.#timeouts >= MOST_TIMEOUTS;
+  }
+
   /** The first commit that could not be tested, and why. */
   get obstacle(): { commit: string; why: string } | undefined {
     const skipped = this.trials.find(({ outcome }) => outcome === 'skip');
@@ -97,9 +105,12 @@ export class Experiment {
     );
   }
 
-  #run(rev: string, patch: string): Promise<CommandRun> {
+  async #run(rev: string, patch: string): Promise<CommandRun> {
     this.runs++;
-    return this.hub.call('run_command', { rev, patch, only: selectionOf(this.targets ?? this.reported) });
+    const only = selectionOf(this.targets ?? this.reported);
+    const run = await this.hub.call('run_command', { rev, patch, only });
+    if (run.stopped === 'time') this.#timeouts++;
+    return run;
   }
 
   #outcomeOf(run: CommandRun): Outcome {

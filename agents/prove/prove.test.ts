@@ -16,9 +16,11 @@ const CLAIM = Report.parse({
 const ending = (hasPassed: boolean) => (hasPassed ? 'passed' : 'failed');
 
 /** The repository is real, and its second commit is the culprit. The tests' result is scripted here, and real in test/real. */
-function shop() {
+function shop(moreCommits = 0) {
   const repo = brokenShop();
-  const [good, culprit, commit] = repo.commits;
+  for (let n = 0; n < moreCommits; n++) repo.commit({ files: { 'notes.txt': `${n}` } });
+  const [good, culprit] = repo.commits;
+  const commit = repo.commits.at(-1);
   const known = new Map();
   const remembered = (tool: string, answer: any) => (args: object) => {
     const key = tool + JSON.stringify(args);
@@ -97,6 +99,16 @@ test.each([
   expect(report.findings.at(-1)?.message).toContain(why);
   const skipped = { commit: good, outcome: 'skip', why: expect.stringContaining(why) };
   expect(report.workings?.proof?.runs).toContainEqual(skipped);
+});
+
+test('a test that hangs costs three time limits, and not the whole budget', async () => {
+  const { good, run } = shop(20);
+  const report = await run(({ rev }) =>
+    rev === good ? runWith({ adds: 'passed' }) : { exit_code: null, output: '', stopped: 'time' },
+  );
+  expect(report).toMatchObject({ title: CLAIM.title, verdict: 'unproved' });
+  expect(report.findings.at(-1)?.message).toContain('time limit');
+  expect(report.workings?.proof?.runs.filter(({ outcome }) => outcome === 'skip')).toHaveLength(3);
 });
 
 test.each([

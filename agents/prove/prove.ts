@@ -51,7 +51,7 @@ async function narrowDown(commit: string, tests: TestName[], search: Search): Pr
 
   let isTested = false;
   async function passesWithout(some: Hunk[]) {
-    if (concernsAbout(extentOf(patchOf(some))).length > 0) return false;
+    if (experiment.isTooSlow || concernsAbout(extentOf(patchOf(some))).length > 0) return false;
     const passes = (await unlessRefused(experiment.passesWith(commit, some, tests))) ?? false;
     isTested ||= passes;
     return passes;
@@ -92,7 +92,8 @@ async function describePass({
   const passes = `the tests pass at ${shortCommit(bad)} in the sandbox`;
   if (!hasFailed() && cause.tests.length === 0)
     return unproved(`${passes}, but the build failed outside them`);
-  while (!hasFailed() && experiment.runs < Math.min(RUNS_FOR_A_FLAKE, mostRuns)) await experiment.at(bad);
+  while (!hasFailed() && !experiment.isTooSlow && experiment.runs < Math.min(RUNS_FOR_A_FLAKE, mostRuns))
+    await experiment.at(bad);
 
   const runs = runsAt(bad, experiment);
   if (hasFailed()) return { verdict: 'flaky', ...runs, tests: experiment.flakyAt(bad) };
@@ -103,7 +104,8 @@ async function describePass({
 
 async function conclude(search: Search): Promise<Finding> {
   const { cause, range, suspects, experiment, mostRuns } = search;
-  const found = await bisect({ range, suspicion: suspicionOf(suspects), mostRuns }, experiment.at);
+  const givesUp = () => experiment.isTooSlow;
+  const found = await bisect({ range, suspicion: suspicionOf(suspects), mostRuns, givesUp }, experiment.at);
   switch (found.verdict) {
     case 'proved':
       return describeCulprit(found.commit, search);
@@ -114,7 +116,8 @@ async function conclude(search: Search): Promise<Finding> {
         ? { verdict: 'already_broken', ...runsAt(range.good, experiment), tests: experiment.targets ?? [] }
         : unproved(`the sandbox also fails at ${shortCommit(range.good)}, but not as the build did`);
     case 'unknown': {
-      const { obstacle } = experiment;
+      const { obstacle, isTooSlow } = experiment;
+      if (isTooSlow) return unproved("the tests kept reaching the sandbox's time limit");
       return found.reason === 'untestable' && obstacle
         ? unproved(`at ${shortCommit(obstacle.commit)} ${obstacle.why}`)
         : unproved(`${counted(experiment.runs, 'run')} did not settle it`);

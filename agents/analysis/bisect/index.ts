@@ -88,13 +88,13 @@ export function nextStep(search: Search, trials: readonly Trial[]): Verdict | { 
 
 /** Finds the commit from which on a test fails. It goes on from the `earlier` trials, and gives them all back. */
 export async function bisect(
-  search: Search,
+  { givesUp, ...search }: Search & { givesUp?: () => boolean },
   run: (commit: string) => Promise<Outcome>,
   earlier: readonly Trial[] = [],
 ): Promise<Verdict & { trials: Trial[] }> {
   const trials = [...earlier];
   for (;;) {
-    const step = nextStep(search, trials);
+    const step = nextStep(givesUp?.() ? { ...search, mostRuns: 0 } : search, trials);
     if ('verdict' in step) return { ...step, trials };
     trials.push({ commit: step.run, outcome: await run(step.run) });
   }
