@@ -178,6 +178,20 @@ test('a source file that cannot be read does not pass', async () => {
   expect(change.comments()).toEqual([expect.stringContaining('To accept 1 unread file')]);
 });
 
+test('a commit that is reviewed again for each linter counts as one answer, the latest', async () => {
+  const since = new Date().toISOString();
+  const verdicts = async () =>
+    (await hub.api('GET', `/accuracy/cases?agent=review&since=${since}`)).cases.map(({ verdict }) => verdict);
+  const change = propose(IMPORT);
+  await change.announce();
+  await change.upload(sarif('mild', [3], 'warning'));
+  await change.upload(sarif('strict', [3]));
+  expect(await verdicts()).toEqual(['errors']);
+
+  await change.push({ 'b.js': 'debugger;\n' });
+  expect(await verdicts()).toEqual(['remarks', 'errors']);
+});
+
 test('linters’ results on added lines join the one comment, before or after the pull request is known', async () => {
   const change = propose(IMPORT);
   await change.upload(sarif('early', [1, 3], 'warning'));

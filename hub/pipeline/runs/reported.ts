@@ -1,8 +1,11 @@
 import { EDITOR } from '../../../schemas/editor.ts';
+import type { Event } from '../../../schemas/events.ts';
 import { now, type RecordOf } from '../../../schemas/records.ts';
+import { traitsOf } from '../../basics/event-types.ts';
 import { destinationsOf, openDelivery } from '../../policy/destinations.ts';
 import type { Setup } from '../../policy/setup.ts';
 import { nextStep } from '../../queue/steps.ts';
+import type { Index } from '../../store/index/index.ts';
 import { refOf, refsOf } from '../../store/index/refs.ts';
 import type { TraceTask } from '../../store/index/tasks.ts';
 import { answerFactsOf } from '../../store/journal/grades.ts';
@@ -10,17 +13,39 @@ import type { Entry } from '../../store/journal/journal.ts';
 import type { RunRecord } from '../../store/journal/run-record.ts';
 import type { Keyring } from '../../store/keys/keyring.ts';
 
+interface Parts {
+  setup: Setup;
+  keyring: Keyring;
+  index: Index;
+}
+
 const LINKED_SUSPECTS = 3;
+const MOST_REPLACED = 20;
 
 type Answer = Pick<RecordOf<'report'>, 'version' | 'report' | 'calls'>;
 
+/** A pull request's commit is reviewed again for each linter's upload, and that is still one answer. */
+function repeatsOf({ setup, keyring, index }: Parts, event: Event): string[] {
+  const { type, project, refs, trace_id } = event;
+  const number = traitsOf(event).ownPullRequest;
+  if (number === undefined || !project || !refs.commit) return [];
+  const found = index.traces.find({
+    projects: setup.names.allOf('projects', project),
+    type,
+    refs: [refOf(keyring, 'commit', refs.commit), refOf(keyring, 'pull_request', number)],
+    limit: MOST_REPLACED,
+  });
+  return found.map(({ trace }) => trace).filter((trace) => trace !== trace_id);
+}
+
 /** The one entry that ends a run and opens its replies, so that there is never a report without them. */
 export function reported(
-  { setup, keyring }: { setup: Setup; keyring: Keyring },
+  parts: Parts,
   task: TraceTask,
   { event, original, route }: RunRecord,
   answer: Answer,
 ): Entry {
+  const { setup, keyring } = parts;
   const { destinations, undeliverable } = destinationsOf(setup, event, route, answer.report);
   const step = nextStep(task, { state: 'done' }, [
     {
@@ -35,6 +60,8 @@ export function reported(
   ]);
   step.tasks.push(...destinations.map((destination) => openDelivery(route.id, destination)));
   step.answer = answerFactsOf(keyring, event, answer.report);
+  const replaces = step.answer.routine ? [] : repeatsOf(parts, event);
+  if (replaces.length > 0) step.answer.replaces = replaces;
 
   if (event.source.component === EDITOR) return step;
   const suspects = answer.report.suspects

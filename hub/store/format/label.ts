@@ -60,6 +60,8 @@ export interface AnswerFacts {
   routine?: true;
   /** Later events may show whether it was right. */
   checked?: true;
+  /** The traces whose answers by this route it takes the place of. They then count only if marked. */
+  replaces?: string[];
 }
 
 /**

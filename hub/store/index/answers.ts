@@ -72,12 +72,16 @@ export class Answers {
   add({ trace, project = '', time, kinds, tasks, answer, graded }: Label): void {
     const run = tasks?.[0];
     if (run?.queue === 'runs' && kinds.includes('report')) {
-      const { verdict = null, routine, checked } = answer ?? {};
+      const { verdict = null, routine, checked, replaces } = answer ?? {};
       this.database.run(
         `INSERT INTO answers (trace, route, scope, agent, time, verdict, routine, due) VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
          ON CONFLICT DO UPDATE SET scope = ?3, agent = ?4, time = ?5, verdict = ?6, routine = ?7, due = ?8`,
         [trace, run.route, project, run.target, time, verdict, routine ? 1 : 0, checked ? time : null],
       );
+      if (replaces) {
+        const sql = `UPDATE answers SET routine = 1 WHERE route = ? AND ${among('trace')}`;
+        this.database.run(sql, [run.route, JSON.stringify(replaces)]);
+      }
     }
     if (graded) {
       const column = graded.by === 'person' ? 'mark' : 'score';
