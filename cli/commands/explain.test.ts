@@ -53,6 +53,13 @@ test('reads a log alike when it is gzipped, in UTF-16 or piped in', async () => 
   expect(results.map(({ lines }) => lines)).toEqual(Array(4).fill(results[0].lines));
 });
 
+test('refuses a log whose lines end in CR alone, but not one that begins with a progress bar', async () => {
+  const files = { 'old.log': LOG.replace(/\r?\n/g, '\r'), 'slow.log': `${'12%\r'.repeat(100_000)}\n${LOG}` };
+  const { status, results } = await explain(files, Object.keys(files));
+  expect(status).toBe(2);
+  expect(results).toMatchObject([{ error: expect.stringContaining('CR alone') }, { cause: {} }]);
+});
+
 test('names each file that it cannot read, and goes on to the others', async () => {
   const files = { 'cut.xml': JUNIT.slice(0, 90), 'cut.gz': gzipSync(LOG).subarray(0, 30), 'a.log': LOG };
   const { status, stderr, results } = await explain(files, ['missing.log', ...Object.keys(files)]);

@@ -45,6 +45,20 @@ async function whole(bytes: Bytes): Promise<Buffer> {
 const isJsonDocument = (file: string, head: string): boolean =>
   /\.json(?:\.gz)?$/i.test(file) && /^\s*[{[]/.test(head) && !/^\s*\{.*\}\s*\n\{/.test(head);
 
+/** Read as a terminal would, such a log is one line of which only the end shows. */
+async function* refusingBareReturns(log: AsyncIterable<string>): AsyncIterable<string> {
+  let [hasFeed, hasReturn] = [false, false];
+  for await (const chunk of log) {
+    hasFeed ||= chunk.includes('\n');
+    hasReturn ||= !hasFeed && /\r./.test(chunk);
+    yield chunk;
+  }
+  if (hasReturn && !hasFeed)
+    throw new BadInput(
+      'its lines end in CR alone, as a progress bar redraws itself; save it with LF or CRLF',
+    );
+}
+
 /** A test report is read whole; anything else is a console log, given as a stream. */
 export async function openBuildOutput(
   file: string,
@@ -66,5 +80,5 @@ export async function openBuildOutput(
     looksLikeTestReport(head)
   )
     return { report: readReports(await unpackReports([{ bytes: await whole(bytes) }]), { encoding }) };
-  return { log: decodeChunks(bytes, encoding) };
+  return { log: refusingBareReturns(decodeChunks(bytes, encoding)) };
 }
