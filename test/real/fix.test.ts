@@ -1,3 +1,4 @@
+import { chmodSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import giteaAdapter from '../../adapters/gitea/index.ts';
 import { startGitHub } from '../../cli/demo/stand-ins/github.ts';
@@ -6,7 +7,7 @@ import { connect, SIGNAL } from '../support/forge.ts';
 import { startGitea } from '../support/gitea.ts';
 import { recordsOf, SECRET, TestHub } from '../support/hub.ts';
 import { callTool, mcpClient, tokenFor } from '../support/mcp.ts';
-import { cleanUp, freePort } from '../support/scratch.ts';
+import { cleanUp, freePort, scratchDir, writeFiles } from '../support/scratch.ts';
 
 const NAME = 'dana/shop';
 const REPO = `/repos/${NAME}`;
@@ -14,6 +15,9 @@ const REPORT = `<testsuite><testcase classname="total" name="takes a percentage 
 <failure message="2000 == 1800">at Object.total (/ci/shop/test/total.test.js:1:24)</failure></testcase></testsuite>`;
 
 test('a red build is triaged, fixed on request, and proposed after an approval that outlives the hub', async () => {
+  // The project's test waits for a file here, so that the comment is seen while the fix is under way.
+  const signals = scratchDir();
+  chmodSync(signals, 0o755);
   const gitea = await startGitea();
   const [dana, bot] = [await gitea.addUser('dana'), await gitea.addUser('signalbox')];
   await dana.api('POST', '/user/repos', {
@@ -38,7 +42,11 @@ test('a red build is triaged, fixed on request, and proposed after an approval t
       shop: {
         repo: { url: `${gitea.url}/${NAME}.git`, forge: 'code', name: NAME },
         jenkinsJobs: ['shop/**'],
-        sandbox: NODE_SANDBOX,
+        sandbox: {
+          ...NODE_SANDBOX,
+          test: `until [ -e /opt/signals/go ]; do sleep 0.1; done; ${NODE_SANDBOX.test}`,
+          mounts: [...NODE_SANDBOX.mounts, { dir: signals, at: '/opt/signals' }],
+        },
       },
     },
   });
@@ -63,6 +71,7 @@ test('a red build is triaged, fixed on request, and proposed after an approval t
 
   await dana.api('POST', `${REPO}/issues/${number}/comments`, { body: '/signalbox fix' });
   await expect.poll(async () => (await comments()).at(-1), { timeout: 30_000 }).toContain('Started');
+  writeFiles(signals, { go: '' });
   await expect.poll(approvals, { timeout: 90_000, interval: 500 }).toHaveLength(1);
   const [waiting] = await approvals();
   expect(waiting.arguments).toMatchObject({
