@@ -58,11 +58,11 @@ function activity(parts: Pick<Parts, 'index'>, { period, zone }: Question, proje
 
 export function openWork(
   { index }: Pick<Parts, 'index'>,
-  isShown: (project: string | null) => boolean,
+  isShown: (project: string | undefined) => boolean,
 ): OpenWork {
-  const open = index.activity.openTasks().filter(({ project }) => isShown(project));
+  const open = index.tasks.backlog().filter(({ first }) => isShown(first.project));
   const tasksIn = (state: string) =>
-    open.reduce((sum, each) => sum + (each.state === state ? each.count : 0), 0);
+    open.reduce((sum, { first, count }) => sum + (first.state === state ? count : 0), 0);
   return { backlog: tasksIn('pending'), approvals: tasksIn('waiting'), dead_letters: tasksIn('dead') };
 }
 
@@ -70,8 +70,7 @@ export async function overviewOf(parts: Parts, question: Question, principal: Pr
   const { index, setup, agents, spending } = parts;
   const asked = question.project;
   const projects = projectsFor(parts, principal, asked);
-  const isShown = (project: string | null | undefined) =>
-    sees(principal, project) && (!asked || project === asked);
+  const isShown = (project: string | undefined) => sees(principal, project) && (!asked || project === asked);
 
   const spent = await Promise.all(
     [...setup.config.projects.keys(), undefined].filter(isShown).map(async (project) => ({

@@ -54,14 +54,14 @@ export function machines(parts: Parts): Feature {
     output: Machines,
     run(_, principal) {
       requireWholeHub(principal);
-      const pending = parts.index.activity.openTasks().filter(({ state }) => state === 'pending');
+      const pending = parts.index.tasks.backlog().filter(({ first }) => first.state === 'pending');
       return {
         hubs: ownership.members.map(({ shares, ...hub }) => ({
           ...hub,
           leads: shares.includes(LEAD),
           projects: shares.flatMap((share) => (share !== LEAD && projectOf(share)) || []).sort(),
           backlog: pending
-            .filter(({ project }) => shares.includes(shareOf(project ?? undefined)))
+            .filter(({ first }) => shares.includes(shareOf(first.project)))
             .reduce((sum, { count }) => sum + count, 0),
         })),
         pools: workers.all.map(({ name }) => name),

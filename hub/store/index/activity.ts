@@ -39,12 +39,4 @@ export class Activity {
       )
       .flatMap(({ ms }) => (ms === null ? [] : Math.max(0, ms)));
   }
-
-  /** Unfinished tasks, by project. */
-  openTasks(): { project: string | null; state: 'pending' | 'waiting' | 'dead'; count: number }[] {
-    return this.database.all(
-      `SELECT project, state, count(*) AS count FROM tasks INDEXED BY tasks_open
-       WHERE state IN ('pending', 'waiting', 'dead') AND trace IN (SELECT trace FROM traces) GROUP BY 1, 2`,
-    );
-  }
 }
