@@ -1,4 +1,4 @@
-/** Indexes and seals as a hub does, while a second process writes: `follow.ts DIR FROM TO`. */
+/** Indexes and seals as a hub does, while a second process writes: `follow.ts DIR FROM TO answered|pending`. */
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { cpSync } from 'node:fs';

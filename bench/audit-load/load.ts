@@ -8,7 +8,12 @@ import { provideNatsServer } from '../../bus/server/install.ts';
  * Adds the traces numbered `from` up to `to` to the stopped hub in a folder from `hubFolder`. They go into the
  * embedded server's own store, but through a server that does not sync each write.
  */
-export async function load(dir: string, from: number, to: number): Promise<void> {
+export async function load(
+  dir: string,
+  from: number,
+  to: number,
+  state: 'answered' | 'pending' = 'answered',
+): Promise<void> {
   const options = [
     '--jetstream',
     '--store_dir',
@@ -31,7 +36,10 @@ export async function load(dir: string, from: number, to: number): Promise<void>
   const configFile = join(dir, 'signalbox.yaml');
   const config = readFileSync(configFile, 'utf8');
   writeFileSync(configFile, `${config}nats: { url: "nats://${address}" }\n`);
-  const [status] = await once(fork(new URL('follow.ts', import.meta.url), [dir, `${from}`, `${to}`]), 'exit');
+  const [status] = await once(
+    fork(new URL('follow.ts', import.meta.url), [dir, `${from}`, `${to}`, state]),
+    'exit',
+  );
   writeFileSync(configFile, config);
   server.kill('SIGINT');
   await once(server, 'exit');

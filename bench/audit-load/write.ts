@@ -1,10 +1,11 @@
-/** Writes traces through the real journal: `write.ts DIR FROM TO`. */
+/** Writes traces through the real journal: `write.ts DIR FROM TO answered|pending`. */
 import { join } from 'node:path';
 import { nanos } from '@nats-io/transport-node';
 import type { Task } from '../../hub/store/format/label.ts';
 import { STREAMS, streamName } from '../../hub/store/format/streams.ts';
 import { refsOf } from '../../hub/store/index/refs.ts';
 import { answerFactsOf } from '../../hub/store/journal/grades.ts';
+import type { Entry } from '../../hub/store/journal/journal.ts';
 import type { Event } from '../../schemas/events.ts';
 import { now } from '../../schemas/records.ts';
 import { Report } from '../../schemas/report.ts';
@@ -20,7 +21,7 @@ const GRANT = {
 };
 const REPORT = Report.parse({ title: 'Latency rose after the last deployment' });
 
-const [dir = '', from, to] = process.argv.slice(2);
+const [dir = '', from, to, state] = process.argv.slice(2);
 const { journal, keyring, store, nats } = await openStoreOf(dir, join(dir, 'writer/index.db'));
 // The other process follows the journal, on the other core.
 journal.close();
@@ -30,7 +31,7 @@ Error.stackTraceLimit = 0;
 for (const stream of STREAMS)
   await store.manager.streams.update(streamName(stream), { duplicate_window: nanos(1000) });
 
-/** An alert that was answered: six records in three messages, as a hub writes them. */
+/** An alert as a hub writes it: six records in three messages once it is answered. */
 function writeTrace(number: number): Promise<unknown>[] {
   const [trace, project, time] = [keyring.hash(number), `project-${number % PROJECTS}`, now()];
   const labels = { alertname: `Alert${number % 500}`, service: `service-${number % 200}` };
@@ -62,8 +63,8 @@ function writeTrace(number: number): Promise<unknown>[] {
   const ran = { time, route: 'main', agent: 'mine', version: '1' };
   const destination = { connection: 'out', address: { kind: 'topic', key: 'alert' } } as const;
 
-  return [
-    journal.append({
+  const entries: Entry[] = [
+    {
       stream: 'events',
       trace,
       project,
@@ -82,10 +83,10 @@ function writeTrace(number: number): Promise<unknown>[] {
           encoding: 'utf8',
         },
         { kind: 'event', time, event },
-        { kind: 'routing', time, routes: [{ id: 'main', agent: 'mine', reply: ['out'] }] },
+        { kind: 'routing', time, routes: [{ id: 'main', agent: 'mine', reply: ['out'], unlimited: true }] },
       ],
-    }),
-    journal.append({
+    },
+    {
       stream: 'runs',
       trace,
       project,
@@ -96,16 +97,17 @@ function writeTrace(number: number): Promise<unknown>[] {
         { kind: 'dispatch', ...ran, attempt: 1, grant: GRANT },
         { kind: 'report', ...ran, report: REPORT, calls: [], destinations: [destination] },
       ],
-    }),
-    journal.append({
+    },
+    {
       stream: 'receipts',
       trace,
       project,
       id: `${reply.name}.1`,
       tasks: [{ ...reply, step: 1, state: 'done' }],
       records: [{ kind: 'delivery', time, task: reply.name, ...destination, action: 'sent' }],
-    }),
+    },
   ];
+  return entries.slice(0, state === 'pending' ? 1 : undefined).map((entry) => journal.append(entry));
 }
 
 let next = Number(from);
