@@ -81,7 +81,7 @@ const judgementOf = ({ title, verdict, confidence, all_clear, suspects, findings
     all_clear,
     suspects,
     findings.filter((each: any) => !isModels(each)),
-  ]).replace(/\b[\da-f]{7,40}\b|\d\d:\d\d/g, '…');
+  ]).replace(/\b[\da-f]{7,40}\b|\d\d:\d\d|\d+(?= min )/g, '…');
 
 /** A review with a model's remarks must be posted, so it is not all clear, and its title counts them. */
 function announcing(plain: any, { findings }: any) {
@@ -170,7 +170,8 @@ describe.each([
 
     expect(runTests()).toBe(0);
     expect(patch).not.toContain('.test.js');
-    expect(story.stage.github.repository(REPOSITORY).pulls).toHaveLength(1);
+    const opened = story.stage.github.repository(REPOSITORY).pulls.map(({ branch }) => branch);
+    expect(opened, "only the story's own").toEqual(['SHOP-1-free-shipping', 'december']);
   });
 
   test('is not asked again in a replay', async () => {
