@@ -8,6 +8,7 @@ import { eventOf } from '../../policy/order/series.ts';
 import type { Setup } from '../../policy/setup.ts';
 import type { Index } from '../../store/index/index.ts';
 import { refOf } from '../../store/index/refs.ts';
+import type { IndexedTrace } from '../../store/index/traces.ts';
 import { actionRecord } from '../../store/journal/actions.ts';
 import type { Journal } from '../../store/journal/journal.ts';
 import type { Keyring } from '../../store/keys/keyring.ts';
@@ -25,19 +26,25 @@ interface Parts {
 
 const MOST_TRACES = 20;
 
-/** The latest review events of a pull request or a commit, newest first. */
-export async function reviewsOf(
-  parts: Parts,
-  project: Project,
-  ...ref: ['pull_request', number] | ['commit', string]
-): Promise<ReviewCodeEvent[]> {
-  await parts.journal.caughtUp();
-  const traces = parts.index.traces.find({
-    projects: parts.setup.names.allOf('projects', project.name),
+type Ref = ['pull_request', number] | ['commit', string];
+
+/** The traces of a project's latest reviews that have all of these references. */
+export const reviewTraces = (
+  { setup, keyring, index }: Pick<Parts, 'setup' | 'keyring' | 'index'>,
+  project: string,
+  refs: Ref[],
+): IndexedTrace[] =>
+  index.traces.find({
+    projects: setup.names.allOf('projects', project),
     type: 'review_code',
-    refs: [refOf(parts.keyring, ref[0], ref[1])],
+    refs: refs.map(([kind, value]) => refOf(keyring, kind, value)),
     limit: MOST_TRACES,
   });
+
+/** The latest review events of a pull request or a commit, newest first. */
+export async function reviewsOf(parts: Parts, project: Project, ...ref: Ref): Promise<ReviewCodeEvent[]> {
+  await parts.journal.caughtUp();
+  const traces = reviewTraces(parts, project.name, [ref]);
   const placed = await Promise.all(
     traces.map(async ({ trace, sequence }) => {
       const event = await eventOf(parts, trace);

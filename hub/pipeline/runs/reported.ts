@@ -12,6 +12,7 @@ import { answerFactsOf } from '../../store/journal/grades.ts';
 import type { Entry } from '../../store/journal/journal.ts';
 import type { RunRecord } from '../../store/journal/run-record.ts';
 import type { Keyring } from '../../store/keys/keyring.ts';
+import { reviewTraces } from '../intake/review-again.ts';
 
 interface Parts {
   setup: Setup;
@@ -20,21 +21,18 @@ interface Parts {
 }
 
 const LINKED_SUSPECTS = 3;
-const MOST_REPLACED = 20;
 
 type Answer = Pick<RecordOf<'report'>, 'version' | 'report' | 'calls'>;
 
 /** A pull request's commit is reviewed again for each linter's upload, and that is still one answer. */
-function repeatsOf({ setup, keyring, index }: Parts, event: Event): string[] {
-  const { type, project, refs, trace_id } = event;
+function repeatsOf(parts: Parts, event: Event): string[] {
+  const { project, refs, trace_id } = event;
   const number = traitsOf(event).ownPullRequest;
   if (number === undefined || !project || !refs.commit) return [];
-  const found = index.traces.find({
-    projects: setup.names.allOf('projects', project),
-    type,
-    refs: [refOf(keyring, 'commit', refs.commit), refOf(keyring, 'pull_request', number)],
-    limit: MOST_REPLACED,
-  });
+  const found = reviewTraces(parts, project, [
+    ['commit', refs.commit],
+    ['pull_request', number],
+  ]);
   return found.map(({ trace }) => trace).filter((trace) => trace !== trace_id);
 }
 
